@@ -1,0 +1,252 @@
+package poolio
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+
+	"github.com/poolio/poolio/internal/mem"
+)
+
+// A Buffer is a queue of bytes in pooled blocks, which grows without moving what
+// it holds. The zero Buffer is ready to use, with the default pool and no limit.
+//
+// A Buffer gives its blocks back as they are read. Call Release when done with
+// one that may not be drained. A Buffer is for one goroutine at a time.
+type Buffer struct {
+	_     noCopy
+	chain mem.Chain
+	pool  *mem.Pool // nil means the default pool
+	below int64     // how far the limit is below noLimit, so that zero means none
+}
+
+// NewBuffer returns an empty Buffer. It honours [WithPool], and [WithLimit],
+// which bounds the bytes that it holds at once.
+func NewBuffer(opts ...Option) *Buffer {
+	b := new(Buffer)
+	b.configure(opts)
+	return b
+}
+
+// configure is apart so that NewBuffer inlines, and its result can live on the
+// caller's stack.
+//
+//go:noinline
+func (b *Buffer) configure(opts []Option) {
+	s := apply(opts)
+	b.pool, b.below = s.pool, noLimit-s.limit
+}
+
+func (b *Buffer) mem() *mem.Pool {
+	if b.pool == nil {
+		return defaultPool.blocks
+	}
+	return b.pool
+}
+
+func (b *Buffer) limit() int { return int(min(noLimit-b.below, math.MaxInt)) }
+
+// admit returns an error if n more bytes would pass the limit.
+func (b *Buffer) admit(n int) error {
+	if n > 0 && n > b.limit()-b.Len() {
+		return fmt.Errorf("%w: %d bytes more in a Buffer of %d would pass its limit of %d",
+			ErrTooLarge, n, b.Len(), b.limit())
+	}
+	return nil
+}
+
+// Len returns the number of unread bytes.
+func (b *Buffer) Len() int { return b.chain.Len() }
+
+// Bytes returns the unread bytes in one slice, valid until the next call that
+// reads, writes or empties b. If they lie in several blocks it moves them into
+// one; Freeze and WriteTo avoid that copy.
+func (b *Buffer) Bytes() []byte { return b.chain.Join(b.mem()) }
+
+// String returns a copy of the unread bytes, or "<nil>" if b is nil.
+func (b *Buffer) String() string {
+	if b == nil {
+		return "<nil>"
+	}
+	var s strings.Builder
+	s.Grow(b.Len())
+	for piece := range b.chain.All {
+		s.Write(piece)
+	}
+	return s.String()
+}
+
+// Write appends p. If that would pass the limit or the budget, it writes nothing
+// and returns [ErrTooLarge] or [ErrBudget].
+func (b *Buffer) Write(p []byte) (int, error) {
+	if room := b.chain.Room(); len(p) <= len(room) && b.below == 0 {
+		b.chain.Commit(len(p))
+		return copy(room, p), nil
+	}
+	return writeSlow(b, p)
+}
+
+// WriteString is like Write.
+func (b *Buffer) WriteString(s string) (int, error) {
+	if room := b.chain.Room(); len(s) <= len(room) && b.below == 0 {
+		b.chain.Commit(len(s))
+		return copy(room, s), nil
+	}
+	return writeSlow(b, s)
+}
+
+// WriteByte is like Write.
+func (b *Buffer) WriteByte(c byte) error {
+	if room := b.chain.Room(); len(room) > 0 && b.below == 0 {
+		b.chain.Commit(1)
+		room[0] = c
+		return nil
+	}
+	_, err := writeSlow(b, []byte{c})
+	return err
+}
+
+func writeSlow[T string | []byte](b *Buffer, data T) (int, error) {
+	if err := b.admit(len(data)); err != nil {
+		return 0, err
+	}
+	if err := mem.Write(&b.chain, b.mem(), data); err != nil {
+		return 0, err
+	}
+	return len(data), nil
+}
+
+// WriteView is like Write, but shares large pieces of v instead of copying them.
+// The caller still releases v, and may do so at once.
+func (b *Buffer) WriteView(v View) (int, error) {
+	if v.h.Released() {
+		return 0, ErrReleased
+	}
+	if err := b.admit(v.Len()); err != nil {
+		return 0, err
+	}
+	if err := b.chain.WriteView(b.mem(), v.h); err != nil {
+		return 0, err
+	}
+	return v.Len(), nil
+}
+
+// ReadFrom appends the bytes of r until its end, and returns how many they were.
+// It keeps all that it read, after an error too. At the limit it stops one byte
+// further and returns [ErrTooLarge].
+func (b *Buffer) ReadFrom(r io.Reader) (int64, error) {
+	if b.Len() > b.limit() {
+		return 0, limitError(b.limit())
+	}
+	var s source
+	s.open(r, settings{pool: b.mem(), limit: int64(b.limit()), hint: -1})
+	s.left -= int64(b.Len())
+	idle := b.Len() == 0 && len(b.chain.Room()) == 0
+	err := s.gatherAll(&b.chain)
+	if idle && s.got == 0 {
+		b.chain.Release()
+	}
+	return s.got, err
+}
+
+// Grow makes room for n more bytes in one piece, which AvailableBuffer then
+// returns. It makes none past the limit. If it cannot get the memory it does
+// nothing, and the write that needs the memory reports why. It panics if n is
+// negative.
+func (b *Buffer) Grow(n int) {
+	if n < 0 {
+		panic("poolio: Buffer.Grow: negative count")
+	}
+	if n > len(b.chain.Room()) {
+		b.chain.Grow(b.mem(), min(n, b.limit()-b.Len()))
+	}
+}
+
+// AvailableBuffer returns an empty slice whose capacity is the room at the end
+// of b. Append to it and pass the result straight to Write, which then has
+// nothing to copy. It is valid until the next call that changes b.
+func (b *Buffer) AvailableBuffer() []byte { return b.chain.Room()[:0] }
+
+// Read moves up to len(p) bytes to p. If b is empty and p is not, it returns
+// [io.EOF].
+func (b *Buffer) Read(p []byte) (int, error) {
+	if b.Len() == 0 && len(p) > 0 {
+		return 0, io.EOF
+	}
+	n := 0
+	for n < len(p) && b.Len() > 0 {
+		copied := copy(p[n:], b.chain.Front())
+		b.chain.Discard(copied)
+		n += copied
+	}
+	return n, nil
+}
+
+// ReadByte removes and returns the first byte, or [io.EOF] if there is none.
+func (b *Buffer) ReadByte() (byte, error) {
+	front := b.chain.Front()
+	if len(front) == 0 {
+		return 0, io.EOF
+	}
+	c := front[0]
+	b.chain.Discard(1)
+	return c, nil
+}
+
+// WriteTo writes the unread bytes to w as [View.WriteTo] does, and removes those
+// that w accepted.
+func (b *Buffer) WriteTo(w io.Writer) (int64, error) {
+	var one [1]mem.Piece
+	n, err := send(w, b.chain.Pieces(&one), b.mem(), mem.Handle{})
+	b.chain.Discard(int(n))
+	return n, err
+}
+
+// Take removes the first n bytes and returns them as a View, which the caller
+// releases. They are copied only if they are less than a sixteenth of the blocks
+// that they lie in.
+//
+// If b has fewer than n bytes, Take removes nothing. The error is then
+// [ErrTooLarge] if n is past the limit, [io.EOF] if b is empty, and otherwise
+// [io.ErrUnexpectedEOF]. A negative n is [bufio.ErrNegativeCount].
+func (b *Buffer) Take(n int) (View, error) {
+	switch {
+	case n < 0:
+		return View{}, bufio.ErrNegativeCount
+	case n == 0:
+		return View{}, nil
+	case n <= b.Len():
+		return View{h: b.chain.Take(b.mem(), n)}, nil
+	case n > b.limit():
+		return View{}, limitError(b.limit())
+	case b.Len() == 0:
+		return View{}, io.EOF
+	}
+	return View{}, io.ErrUnexpectedEOF
+}
+
+// Freeze removes all the bytes and returns them as a View, which the caller
+// releases. The Buffer is then empty, and holds no block.
+func (b *Buffer) Freeze() View { return View{h: b.chain.Freeze(b.mem())} }
+
+// Truncate keeps the first n unread bytes. It panics if n is negative or more
+// than Len.
+func (b *Buffer) Truncate(n int) {
+	switch {
+	case n < 0 || n > b.Len():
+		panic(fmt.Sprintf("poolio: Truncate(%d) of a Buffer of %d bytes", n, b.Len()))
+	case n == 0:
+		b.Reset()
+	default:
+		b.chain.Truncate(b.mem(), n)
+	}
+}
+
+// Reset empties b. It may keep one block for later writes, so it does not take
+// the place of Release.
+func (b *Buffer) Reset() { b.chain.Reset(b.mem()) }
+
+// Release empties b and returns all its blocks. The Buffer can be used again.
+func (b *Buffer) Release() { b.chain.Release() }

@@ -1,0 +1,234 @@
+package poolio_test
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/testio"
+	"github.com/poolio/poolio/pooliotest"
+)
+
+func TestEmptyBufferIsLikeAnEmptyBytesBuffer(t *testing.T) {
+	var b poolio.Buffer
+	_, err := b.Read(nil)
+	wantErr(t, err, nil)
+	_, err = b.Read(make([]byte, 1))
+	wantErr(t, err, io.EOF)
+	_, err = b.ReadByte()
+	wantErr(t, err, io.EOF)
+	wantEqual(t, "bytes", b.String()+string(b.Bytes())+b.Freeze().String(), "")
+	wantEqual(t, "nil", (*poolio.Buffer)(nil).String(), "<nil>")
+	wantPanic(t, "negative", func() { b.Grow(-1) })
+	wantPanic(t, "Truncate(1)", func() { b.Truncate(1) })
+	wantPanic(t, "Truncate(-1)", func() { b.Truncate(-1) })
+}
+
+// writers are the ways to append a text to a Buffer in one call.
+var writers = map[string]func(*poolio.Buffer, string) (int, error){
+	"Write":       func(b *poolio.Buffer, s string) (int, error) { return b.Write([]byte(s)) },
+	"WriteString": (*poolio.Buffer).WriteString,
+	"WriteView": func(b *poolio.Buffer, s string) (int, error) {
+		v := poolio.ViewOf([]byte(s[:len(s)/2]), []byte(s[len(s)/2:]))
+		defer v.Release()
+		return b.WriteView(v)
+	},
+}
+
+func TestRefusedWriteWritesNothing(t *testing.T) {
+	const most = 5000
+	for name, write := range writers {
+		for want, options := range map[error][]poolio.Option{
+			poolio.ErrTooLarge: {poolio.WithPool(pooliotest.NewPool(t)), poolio.WithLimit(most)},
+			poolio.ErrBudget:   {poolio.WithPool(checkedPool(t, poolio.PoolConfig{BlockSize: KiB, Budget: most}))},
+		} {
+			t.Run(name, func(t *testing.T) {
+				b := poolio.NewBuffer(options...)
+				defer b.Release()
+				_, _ = b.WriteString("kept")
+				n, err := write(b, strings.Repeat("x", most-3))
+				wantErr(t, err, want)
+				wantEqual(t, "n", n, 0)
+				wantEqual(t, "bytes", b.String(), "kept")
+
+				_, err = write(b, strings.Repeat("y", most-4))
+				wantErr(t, err, nil)
+				wantErr(t, b.WriteByte('z'), want)
+				wantEqual(t, "bytes", b.String(), "kept"+strings.Repeat("y", most-4))
+
+				_, _ = b.Read(make([]byte, 2*KiB))
+				wantErr(t, b.WriteByte('z'), nil)
+			})
+		}
+	}
+}
+
+func TestReadFromKeepsWhatItRead(t *testing.T) {
+	data := testio.Bytes(100 * KiB)
+	b := poolio.NewBuffer(poolio.WithPool(pooliotest.NewPool(t)), poolio.WithLimit(1000))
+	defer b.Release()
+	_, _ = b.Write(data[:10])
+	source := &testio.Stream{Data: data[10:]}
+	for _, want := range []int64{991, 0} {
+		n, err := b.ReadFrom(source)
+		wantErr(t, err, poolio.ErrTooLarge)
+		wantEqual(t, "n", n, want)
+	}
+	wantBytes(t, append(b.Bytes(), source.Data...), data)
+}
+
+func TestReadFromGoesOnAfterTheBudgetRefusedIt(t *testing.T) {
+	p := checkedPool(t, poolio.PoolConfig{BlockSize: KiB, Budget: 4 * KiB})
+	data := testio.Bytes(20 * KiB)
+	b, source := poolio.NewBuffer(poolio.WithPool(p)), &testio.Stream{Data: data}
+	for range 100 {
+		_, err := b.ReadFrom(source)
+		wantErr(t, err, poolio.ErrBudget)
+	}
+	wantAtMost(t, "Len", b.Len(), 5*KiB)
+
+	var sink testio.Sink
+	for err := poolio.ErrBudget; errors.Is(err, poolio.ErrBudget); {
+		_, err = b.ReadFrom(source)
+		_, _ = b.WriteTo(&sink)
+	}
+	wantBytes(t, sink.Data, data)
+}
+
+func TestGrowThatCannotGetMemoryDoesNothing(t *testing.T) {
+	p := checkedPool(t, poolio.PoolConfig{Budget: 4 * KiB})
+	b := poolio.NewBuffer(poolio.WithPool(p))
+	b.Grow(5 * KiB)
+	b.Grow(math.MaxInt)
+	wantInUse(t, p, 0)
+	_, err := b.Write(make([]byte, 5*KiB))
+	wantErr(t, err, poolio.ErrBudget)
+}
+
+func TestAvailableBufferIsWrittenInPlace(t *testing.T) {
+	b := poolio.NewBuffer(poolio.WithPool(checkedPool(t, poolio.PoolConfig{BlockSize: 64})))
+	defer b.Release()
+	b.Grow(100)
+	number := strconv.AppendInt(b.AvailableBuffer(), 12345, 10)
+	_, _ = b.Write(number)
+	wantEqual(t, "the memory", &b.Bytes()[0], &number[0])
+	wantEqual(t, "bytes", b.String(), "12345")
+}
+
+func TestBufferGrowsWithoutMoving(t *testing.T) {
+	b := poolio.NewBuffer(poolio.WithPool(pooliotest.NewPool(t)))
+	_, _ = b.WriteString("first")
+	first := &b.Bytes()[0]
+	_, _ = b.Write(make([]byte, MiB))
+	v := b.Freeze()
+	defer v.Release()
+	wantEqual(t, "the memory", &chunksOf(v)[0][0], first)
+}
+
+func TestTakeIsAllOrNothing(t *testing.T) {
+	b := poolio.NewBuffer(poolio.WithPool(pooliotest.NewPool(t)), poolio.WithLimit(10))
+	defer b.Release()
+	_, err := b.Take(1)
+	wantErr(t, err, io.EOF)
+	_, _ = b.WriteString("abc")
+	for n, want := range map[int]error{-1: bufio.ErrNegativeCount, 0: nil, 4: io.ErrUnexpectedEOF, 11: poolio.ErrTooLarge} {
+		v, err := b.Take(n)
+		wantErr(t, err, want)
+		wantEqual(t, "taken", v.Len(), 0)
+		wantEqual(t, "left", b.String(), "abc")
+	}
+}
+
+func TestBufferThatHoldsTheWholeBudgetCanBeTakenFrom(t *testing.T) {
+	p := checkedPool(t, poolio.PoolConfig{Budget: 4 * KiB})
+	b := poolio.NewBuffer(poolio.WithPool(p))
+	defer b.Release()
+	data := testio.Bytes(4 * KiB)
+	_, _ = b.Write(data)
+	v, err := b.Take(10)
+	wantErr(t, err, nil)
+	defer v.Release()
+	wantBytes(t, v.Bytes(), data[:10])
+}
+
+func TestBytesOfABufferNeverAliasesAView(t *testing.T) {
+	p := pooliotest.NewPool(t)
+	data := testio.Bytes(8 * KiB)
+	v := viewIn(t, p, data)
+	defer v.Release()
+	b := poolio.NewBuffer(poolio.WithPool(p))
+	defer b.Release()
+	_, _ = b.WriteView(v)
+	b.Truncate(KiB)
+	_, _ = b.WriteString("after the cut")
+	clear(b.Bytes())
+	wantBytes(t, v.Bytes(), data)
+	wantBytes(t, b.Bytes(), make([]byte, b.Len()))
+}
+
+func TestMemoryStaysNearTheContents(t *testing.T) {
+	filler := make([]byte, 70*KiB)
+	for name, step := range map[string]func(*poolio.Buffer, poolio.View){
+		"write and truncate": func(b *poolio.Buffer, _ poolio.View) {
+			_, _ = b.Write(filler)
+			b.Truncate(b.Len() - len(filler) + 100)
+		},
+		"headers between views": func(b *poolio.Buffer, v poolio.View) {
+			_, _ = b.WriteString("header")
+			_, _ = b.WriteView(v)
+		},
+		"a queue": func(b *poolio.Buffer, _ poolio.View) {
+			_, _ = b.Write(filler[:10_001])
+			_, _ = b.Read(filler[:10_000])
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := pooliotest.NewPool(t)
+			v := viewIn(t, p, filler[:8*KiB])
+			defer v.Release()
+			b := poolio.NewBuffer(poolio.WithPool(p))
+			defer b.Release()
+			for range 500 {
+				step(b, v)
+			}
+			wantAtMost(t, "InUse", p.Stats().InUse, 200*KiB)
+		})
+	}
+}
+
+func TestWritingAndJoiningInTurnIsLinearAndWithinTheBudget(t *testing.T) {
+	p := checkedPool(t, poolio.PoolConfig{BlockSize: KiB, Budget: MiB})
+	b := poolio.NewBuffer(poolio.WithPool(p))
+	defer b.Release()
+	var err error
+	var at *byte
+	moves := 0
+	for err == nil && b.Len() < 8*MiB {
+		_, err = b.Write(make([]byte, 100))
+		if first := &b.Bytes()[0]; first != at {
+			at = first
+			moves++
+		}
+	}
+	wantErr(t, err, poolio.ErrBudget)
+	wantAtMost(t, "moves", moves, 12)
+	wantAtMost(t, "Len", b.Len(), MiB)
+}
+
+func TestResetKeepsOneBlockAndDrainingKeepsNone(t *testing.T) {
+	p := pooliotest.NewPool(t)
+	b := poolio.NewBuffer(poolio.WithPool(p))
+	_, _ = b.Write(make([]byte, MiB))
+	b.Reset()
+	wantInUse(t, p, 64*KiB)
+	_, _ = b.WriteString("again")
+	_, _ = b.WriteTo(io.Discard)
+	wantInUse(t, p, 0)
+	_, _ = b.ReadFrom(strings.NewReader(""))
+	wantInUse(t, p, 0)
+}

@@ -1,0 +1,34 @@
+// Package poolio moves bytes without allocating or copying them: whole-input
+// reads, byte pools, and views that share pooled memory.
+//
+// # Reading a whole input
+//
+// [ReadAll], [ReadFile] and [Copy] replace their namesakes in io and os, and
+// [AppendAll] reads into a slice that the caller has already. Their results are
+// ordinary memory. [ReadView] leaves the input in pooled blocks and allocates
+// nothing. All of them take a limit: see [WithLimit].
+//
+// # Ownership
+//
+// Pooled memory is held through a [View], which is read-only, or a [Block],
+// which is writable. There is one rule: whoever receives a View or a Block
+// releases it, and passing one to a function never hands it over. A function
+// that needs the bytes for longer clones the View. So this is always right:
+//
+//	v, err := poolio.ReadView(r)
+//	if err != nil {
+//		return err
+//	}
+//	defer v.Release()
+//
+// A second Release does nothing, even if the memory has a new holder by then.
+// A forgotten one costs only reuse: the collector frees the memory and the
+// pool's books recover. The one mistake that can corrupt data is to keep a
+// slice from Bytes or Chunks past Release. Package pooliotest exposes that in
+// tests.
+//
+// # Pools
+//
+// The default pool grows with demand and lets idle memory go. [NewPool] makes
+// one with a preallocated reserve, a budget, wiping or checks.
+package poolio

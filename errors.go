@@ -1,0 +1,33 @@
+package poolio
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/poolio/poolio/internal/mem"
+)
+
+// These errors may come wrapped with the sizes involved. Test for them with
+// [errors.Is].
+var (
+	// ErrTooLarge means that the input is past a limit.
+	ErrTooLarge = mem.ErrTooLarge
+
+	// ErrBudget means that the pool's budget has no room for the request now.
+	ErrBudget = mem.ErrBudget
+
+	// ErrReleased means that something was used after its Release. Methods that
+	// return no error panic with it.
+	ErrReleased = mem.ErrReleased
+)
+
+var errNegativeOffset = errors.New("poolio: ReadAt: negative offset")
+
+// A limitError is ErrTooLarge with the limit that was passed.
+type limitError int64
+
+func (e limitError) Unwrap() error { return ErrTooLarge }
+
+func (e limitError) Error() string {
+	return fmt.Sprintf("%v: more than the limit of %d bytes", ErrTooLarge, int64(e))
+}

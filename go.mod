@@ -1,0 +1,3 @@
+module github.com/poolio/poolio
+
+go 1.25

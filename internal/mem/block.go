@@ -1,0 +1,88 @@
+package mem
+
+import "sync/atomic"
+
+// A Block is a slice of pooled memory. Whoever gets one from a pool has one
+// reference to it, and the last to release a reference sends it back.
+//
+// Nothing of the pool's points to a block that is checked out, so the collector
+// finds it if its holders forget it. The fields fill one cache line.
+type Block struct {
+	buf []byte // cap == len, so a piece's capacity tells its offset
+
+	// others counts the references beyond the first. A sole holder reads zero
+	// and knows that nobody can change it, so it needs no atomic write.
+	others atomic.Int64
+
+	pool   *Pool
+	class  *class  // nil in the reserve, and for a size that no class has
+	record *record // nil for ordinary memory
+
+	// spare is an idle lease that travels with the block, so that one trip to
+	// the pool fetches both. Only a sole holder touches it.
+	spare *lease
+}
+
+func (p *Pool) newBlock(size int, c *class) *Block {
+	return &Block{
+		buf:    make([]byte, size),
+		pool:   p,
+		class:  c,
+		record: &record{size: size, pool: p.self},
+	}
+}
+
+// Bytes returns all of the block's memory.
+func (b *Block) Bytes() []byte { return b.buf }
+
+// Release gives up one reference.
+func (b *Block) Release() {
+	if b.drop() {
+		b.recycle()
+	}
+}
+
+func (b *Block) retain() { b.others.Add(1) }
+
+func (b *Block) shared() bool { return b.others.Load() != 0 }
+
+// drop gives up one reference and reports whether it was the last, in which
+// case the caller recycles the block.
+func (b *Block) drop() bool {
+	if !b.shared() {
+		return true
+	}
+	if b.others.Add(-1) >= 0 {
+		return false
+	}
+	b.others.Store(0)
+	return true
+}
+
+func (b *Block) recycle() {
+	p := b.pool
+	if p.plain && b.class != nil {
+		b.record.turn()
+		b.class.idle.Put(b)
+		return
+	}
+	if p.checker != nil {
+		p.checker.spoil(b)
+	} else if p.zero {
+		clear(b.buf)
+	}
+	if b.record == nil {
+		return
+	}
+	b.record.turn()
+	switch {
+	case b.record.reserved:
+		p.reserve.push(b)
+	case p.checker != nil:
+		p.checker.push(b)
+	case b.class != nil:
+		b.class.idle.Put(b)
+	}
+	// The refund comes last, so that a waiter whom it wakes finds the block.
+	p.Refund(len(b.buf))
+}

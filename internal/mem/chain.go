@@ -1,0 +1,312 @@
+package mem
+
+import "slices"
+
+// A Chain is a queue of bytes: some finished pieces, and then a tail that can be
+// written to. The zero Chain is empty and holds nothing.
+type Chain struct {
+	// The unread bytes of the tail are tail[read:]. Views may share the bytes
+	// before them, but those and the room beyond are the chain's alone.
+	tail  []byte // a prefix of block.buf
+	read  int
+	block *Block
+
+	list   *list // nil unless it has a piece
+	listed int   // bytes in list
+	holder *holder
+}
+
+// Len returns the number of unread bytes.
+func (c *Chain) Len() int { return c.listed + len(c.tail) - c.read }
+
+// Room returns the free space at the end. Commit adds what was put there.
+func (c *Chain) Room() []byte { return c.tail[len(c.tail):cap(c.tail)] }
+
+// Commit appends the first n bytes of Room.
+func (c *Chain) Commit(n int) { c.tail = c.tail[:len(c.tail)+n] }
+
+// Front returns the first piece of unread bytes.
+func (c *Chain) Front() []byte {
+	if c.list != nil {
+		return c.list.pieces[c.list.head].data
+	}
+	return c.tail[c.read:]
+}
+
+// Pieces returns all the unread bytes, valid until the chain next changes. If
+// they are all in the tail it uses one, to spare the chain a list.
+func (c *Chain) Pieces(one *[1]Piece) []Piece {
+	switch {
+	case c.list != nil:
+		c.seal()
+		return c.list.pieces[c.list.head:]
+	case c.Len() == 0:
+		return nil
+	}
+	one[0] = Piece{data: c.tail[c.read:], block: c.block}
+	return one[:]
+}
+
+// All yields the unread bytes, a piece at a time.
+func (c *Chain) All(yield func([]byte) bool) {
+	if l := c.list; l != nil {
+		for _, p := range l.pieces[l.head:] {
+			if !yield(p.data) {
+				return
+			}
+		}
+	}
+	yield(c.tail[c.read:])
+}
+
+// CopyTo copies all the unread bytes to dst, which has room for them.
+func (c *Chain) CopyTo(dst []byte) {
+	for piece := range c.All {
+		dst = dst[copy(dst, piece):]
+	}
+}
+
+// Extend makes Room a new block: of want bytes or more if the budget allows, and
+// otherwise of at least least. It reports whether it could.
+func (c *Chain) Extend(p *Pool, want, least int) bool {
+	b := p.getUpTo(want, least)
+	if b != nil {
+		c.open(b)
+	}
+	return b != nil
+}
+
+// Grow makes Room at least n bytes long, if it can get the memory.
+func (c *Chain) Grow(p *Pool, n int) {
+	if n > len(c.Room()) && n <= MaxBlock {
+		c.Extend(p, max(n, c.nextSize(p, n)), n)
+	}
+}
+
+// nextSize returns the size of block to add for a write of n bytes. Starting
+// small keeps a short chain cheap, and growing fourfold keeps its pieces few.
+func (c *Chain) nextSize(p *Pool, n int) int {
+	const first = 1 << 10
+	return min(max(n, first, 3*min(c.Len(), p.blockSize/3+1)), p.blockSize)
+}
+
+// Adopt appends data, which is ordinary memory that nobody else will touch.
+func (c *Chain) Adopt(p *Pool, data []byte) {
+	c.open(&Block{buf: slices.Clip(data), pool: p})
+	c.Commit(len(data))
+}
+
+// Write appends all of data to c, or nothing.
+func Write[T string | []byte](c *Chain, p *Pool, data T) error {
+	before := c.Len()
+	if len(data) > len(c.Room()) && !c.affords(p, len(data)) {
+		return p.Refuse(len(data))
+	}
+	for {
+		n := copy(c.Room(), data)
+		c.Commit(n)
+		if data = data[n:]; len(data) == 0 {
+			return nil
+		}
+		if !c.Extend(p, c.nextSize(p, len(data)), 1) {
+			c.Truncate(p, before)
+			return p.Refuse(len(data))
+		}
+	}
+}
+
+// affords reports whether the budget has room now for a write of n bytes, so
+// that a hopeless one is refused before it crowds others out.
+func (c *Chain) affords(p *Pool, n int) bool {
+	if p.budget == nil {
+		return true
+	}
+	need := n - len(c.Room())
+	if c.block != nil && c.block.record == nil {
+		// Join has moved the bytes off the books. Count them, or writing and
+		// joining in turn would escape the budget.
+		need = n + len(c.tail) - c.read
+	}
+	return int64(need) <= p.budget.free()
+}
+
+// WriteView appends all of h's bytes to c, or nothing. It shares large pieces.
+func (c *Chain) WriteView(p *Pool, h Handle) error {
+	// Below this a piece costs more to track, and to send, than to copy.
+	const minShared = 512
+
+	before := c.Len()
+	for _, piece := range h.Pieces() {
+		b, n := piece.block, len(piece.data)
+		if b == nil || n < minShared || wasteful(n, len(b.buf)) {
+			if err := Write(c, p, piece.data); err != nil {
+				c.Truncate(p, before)
+				return err
+			}
+			continue
+		}
+		c.seal()
+		c.register(p)
+		b.retain()
+		c.push(piece)
+	}
+	return nil
+}
+
+// Discard drops the first n bytes, for n up to Len. A chain that it empties
+// holds nothing.
+func (c *Chain) Discard(n int) {
+	if n == c.Len() {
+		if n > 0 {
+			c.Release()
+		}
+		return
+	}
+	for l := c.list; l != nil; l = c.list {
+		first := &l.pieces[l.head]
+		if n < len(first.data) {
+			first.data = first.data[n:]
+			c.listed -= n
+			return
+		}
+		n -= len(first.data)
+		c.listed -= len(first.data)
+		first.block.Release()
+		*first = Piece{}
+		l.head++
+		c.dropEmptyList()
+	}
+	c.read += n
+}
+
+// Truncate keeps the first n bytes, for n up to Len. A chain that it empties
+// holds nothing.
+func (c *Chain) Truncate(p *Pool, n int) {
+	if n == 0 {
+		c.Release()
+		return
+	}
+	if n > c.listed {
+		c.tail = c.tail[:c.read+n-c.listed]
+		return
+	}
+	c.tail = c.tail[:c.read]
+	c.close()
+	last := c.pop()
+	for c.listed >= n {
+		last.block.Release()
+		last = c.pop()
+	}
+	last.data = last.data[:n-c.listed]
+	if b := last.block; b.pool == p && !b.shared() {
+		// Writing goes on in this block, or its room would be lost.
+		c.read = len(b.buf) - cap(last.data)
+		c.block, c.tail = b, b.buf[:c.read+len(last.data)]
+	} else {
+		c.push(last)
+	}
+}
+
+// Reset empties the chain, but keeps its last block if that is of ordinary size
+// and nobody shares it.
+func (c *Chain) Reset(p *Pool) {
+	c.releaseList()
+	if b := c.block; b == nil || b.shared() || b.record == nil || len(b.buf) > p.blockSize {
+		c.Release()
+		return
+	}
+	c.tail, c.read = c.tail[:0], 0
+}
+
+// Join moves the unread bytes into the tail, where they are in one piece and
+// nobody shares them, and returns them.
+func (c *Chain) Join(p *Pool) []byte {
+	if c.list != nil {
+		n := c.Len()
+		b := p.getOrdinary(n)
+		c.CopyTo(b.buf)
+		c.Release()
+		c.open(b)
+		c.Commit(n)
+	}
+	return slices.Clip(c.tail[c.read:])
+}
+
+// Release empties the chain and gives up its blocks.
+func (c *Chain) Release() {
+	c.releaseList()
+	if c.block != nil {
+		c.block.Release()
+		c.block, c.tail, c.read = nil, nil, 0
+	}
+	c.unregister()
+}
+
+// open makes b the tail, with the caller's reference to it.
+func (c *Chain) open(b *Block) {
+	if c.block != nil {
+		c.close()
+	}
+	c.register(b.pool)
+	c.block, c.tail = b, b.buf[:0]
+}
+
+// close ends the tail. Its unread bytes become a piece.
+func (c *Chain) close() {
+	if len(c.tail) > c.read {
+		c.push(Piece{data: c.tail[c.read:], block: c.block})
+	} else if c.block != nil {
+		c.block.Release()
+	}
+	c.block, c.tail, c.read = nil, nil, 0
+}
+
+// seal is like close, but keeps the tail's room for later writes.
+func (c *Chain) seal() {
+	if len(c.tail) > c.read {
+		c.block.retain()
+		c.push(Piece{data: c.tail[c.read:], block: c.block})
+		c.read = len(c.tail)
+	}
+}
+
+func (c *Chain) push(p Piece) {
+	c.list = c.list.add(p)
+	c.listed += len(p.data)
+}
+
+// pop removes the last piece of the list, and returns it with its reference.
+func (c *Chain) pop() Piece {
+	l := c.list
+	last := l.pieces[len(l.pieces)-1]
+	l.pieces = slices.Delete(l.pieces, len(l.pieces)-1, len(l.pieces))
+	c.listed -= len(last.data)
+	c.dropEmptyList()
+	return last
+}
+
+func (c *Chain) dropEmptyList() {
+	if c.list.head == len(c.list.pieces) {
+		c.releaseList()
+	}
+}
+
+func (c *Chain) releaseList() {
+	if c.list != nil {
+		c.list.release()
+		c.list, c.listed = nil, 0
+	}
+}
+
+func (c *Chain) register(p *Pool) {
+	if p.checker != nil && c.holder == nil {
+		c.holder = p.checker.open(kindBuffer)
+	}
+}
+
+func (c *Chain) unregister() {
+	if c.holder != nil {
+		c.holder.close()
+		c.holder = nil
+	}
+}

@@ -1,0 +1,91 @@
+package mem
+
+// The methods in this file turn a chain's bytes into a handle. Each copies bytes
+// that are too few for the blocks that they would keep in use.
+
+// Freeze empties the chain into a handle.
+func (c *Chain) Freeze(p *Pool) Handle {
+	h, size := c.detach()
+	if n := h.Len(); n > 0 && wasteful(n, size) {
+		return h.moveTo(p.getOrdinary(n))
+	}
+	return h
+}
+
+// Fit is Freeze for a whole read, whose first block was a guess. It is quicker
+// to copy, but never takes the bytes off the books to do so.
+func (c *Chain) Fit(p *Pool) Handle {
+	const (
+		maxSlack  = 4
+		smallSize = 512 // no more than a block's own bookkeeping, roughly
+	)
+	h, size := c.detach()
+	if size > smallSize {
+		if n := h.lease.one[0].end; size/maxSlack > n {
+			if b := p.get(request{n: n}); b != nil {
+				return h.moveTo(b)
+			}
+		}
+	}
+	return h
+}
+
+// Take removes the first n bytes, for n from 1 to Len, and returns a handle to
+// them. If the budget has no room for a copy it shares them, so a chain that
+// holds the whole budget can still be drained.
+func (c *Chain) Take(p *Pool, n int) Handle {
+	var one [1]Piece
+	var pieces []Piece
+	if n <= c.listed {
+		pieces = c.list.pieces[c.list.head:] // without sealing the tail for nothing
+	} else {
+		pieces = c.Pieces(&one)
+	}
+	count := 0
+	for covered := 0; covered < n; count++ {
+		covered += len(pieces[count].data)
+	}
+	s := span{pieces: pieces[:count], n: n}
+	var b *Block
+	if n <= MaxBlock && wasteful(n, pinned(s.pieces)) {
+		b = p.get(request{n: n})
+	}
+	var h Handle
+	if b != nil {
+		h = s.copyIn(b)
+	} else {
+		h = s.share()
+	}
+	c.Discard(n)
+	return h
+}
+
+// detach empties the chain into a handle without copying, and returns the size
+// of the blocks that the handle holds.
+func (c *Chain) detach() (h Handle, size int) {
+	c.unregister()
+	b, data := c.block, c.tail[c.read:]
+	if c.list != nil || len(data) == 0 {
+		c.close()
+		l := c.list
+		if l == nil {
+			return Handle{}, 0
+		}
+		if pieces := l.pieces[l.head:]; len(pieces) > 1 {
+			size = pinned(pieces)
+			c.list, c.listed = nil, 0
+			return l.hold(), size
+		}
+		only := c.pop()
+		b, data = only.block, only.data
+	}
+	c.block, c.tail, c.read = nil, nil, 0
+	return b.hold(data, kindView), len(b.buf)
+}
+
+// moveTo copies h's bytes into b, releases h, and returns a handle that owns b.
+func (h Handle) moveTo(b *Block) Handle {
+	moved := span{pieces: h.Pieces(), n: h.Len()}.copyIn(b)
+	h.Release()
+	return moved
+}

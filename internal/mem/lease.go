@@ -1,0 +1,126 @@
+package mem
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// A lease is one holder's claim on some pieces. An idle lease points to nothing,
+// so a stale handle keeps no block alive. The fields fill one cache line.
+type lease struct {
+	// gen goes up each time the lease ends. It is the holder's, not the block's:
+	// with a count alone, a second release would free another holder's bytes.
+	gen atomic.Uint64
+
+	one    [1]Piece // the piece, if there is just one; end is always the total
+	many   *list    // the pieces, if there are more
+	holder *holder  // in a checked pool
+}
+
+var leases = sync.Pool{New: func() any { return new(lease) }}
+
+func (l *lease) pieces() []Piece {
+	if l.many != nil {
+		return l.many.pieces
+	}
+	return l.one[:]
+}
+
+// A Handle names a lease for as long as their generations agree. The zero
+// Handle is empty and holds nothing.
+type Handle struct {
+	lease *lease
+	gen   uint64
+}
+
+// hold turns the caller's reference to b into a handle to data, a part of b.
+func (b *Block) hold(data []byte, as kind) Handle {
+	var l *lease
+	if !b.shared() && b.spare != nil {
+		l, b.spare = b.spare, nil
+	} else {
+		l = leases.Get().(*lease)
+	}
+	p := &l.one[0]
+	p.data, p.block, p.end = data, b, len(data)
+	if c := b.pool.checker; c != nil {
+		l.holder = c.open(as)
+	}
+	return Handle{l, l.gen.Load()}
+}
+
+// hold turns a list of two pieces or more into a handle to them.
+func (l *list) hold() Handle {
+	if l.head > 0 {
+		l.compact()
+	}
+	end := 0
+	for i := range l.pieces {
+		end += len(l.pieces[i].data)
+		l.pieces[i].end = end
+	}
+	held := leases.Get().(*lease)
+	held.many, held.one[0].end = l, end
+	if b := l.pieces[0].block; b != nil && b.pool.checker != nil {
+		held.holder = b.pool.checker.open(kindView)
+	}
+	return Handle{held, held.gen.Load()}
+}
+
+// Lend returns a handle to the caller's own slices.
+func Lend(slices [][]byte) Handle {
+	var first []byte
+	var many *list
+	for _, s := range slices {
+		switch {
+		case len(s) == 0:
+		case first == nil:
+			first = s
+		case many == nil:
+			many = newList(len(slices)).add(Piece{data: first})
+			fallthrough
+		default:
+			many = many.add(Piece{data: s})
+		}
+	}
+	if many != nil {
+		return many.hold()
+	}
+	if first == nil {
+		return Handle{}
+	}
+	l := leases.Get().(*lease)
+	l.one[0] = Piece{data: first, end: len(first)}
+	return Handle{l, l.gen.Load()}
+}
+
+// Released reports whether h's lease has ended.
+func (h Handle) Released() bool { return h.lease != nil && h.lease.gen.Load() != h.gen }
+
+// Release ends h's lease, unless it has ended already.
+func (h Handle) Release() {
+	l := h.lease
+	if l == nil || !l.gen.CompareAndSwap(h.gen, h.gen+1) {
+		return
+	}
+	if l.holder != nil {
+		l.holder.close()
+		l.holder = nil
+	}
+	b := l.one[0].block
+	l.one[0].data, l.one[0].block = nil, nil
+	if l.many != nil {
+		l.many.release()
+		l.many = nil
+	}
+	if b == nil || !b.drop() {
+		leases.Put(l)
+		return
+	}
+	if b.spare == nil {
+		b.spare = l
+	} else {
+		leases.Put(l)
+	}
+	b.recycle()
+}

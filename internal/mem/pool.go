@@ -1,0 +1,324 @@
+package mem
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"math/bits"
+	"sync"
+	"sync/atomic"
+	"weak"
+)
+
+const (
+	// The smallest block is a cache line, so that no two blocks share one.
+	minShift = 6
+	minBlock = 1 << minShift
+
+	// MaxBlock is the largest block: 64 GiB, or 1 GiB where an int has 32 bits.
+	// A larger request is a corrupt length, and make would end the process.
+	MaxBlock = 1 << maxShift
+	maxShift = 30 + 6*(bits.UintSize/64)
+
+	// There is a class for each power of two, and a last one for a block size
+	// that is none.
+	oddClass = maxShift - minShift + 1
+)
+
+// Config is poolio.PoolConfig, checked and with its defaults filled in.
+type Config struct {
+	BlockSize int
+	Reserve   int
+	Budget    int64
+	Zero      bool
+	Checked   bool
+}
+
+// A Pool hands out blocks.
+type Pool struct {
+	// plain is set if the pool has no reserve, budget, wiping or checks, so that
+	// a block goes straight to and from its class.
+	plain     bool
+	zero      bool
+	blockSize int
+	reserve   *reserve // nil without one; likewise budget and checker
+	budget    *budget
+	checker   *checker
+	self      weak.Pointer[Pool]
+
+	classes [oddClass + 1]class
+
+	// Fields below are written while the pool runs. The classes keep them off
+	// the cache line of those above.
+	guess atomic.Int64
+	books books
+}
+
+// A class keeps the idle blocks of one size.
+type class struct {
+	size int
+	idle sync.Pool
+}
+
+// NewPool returns a pool with its reserve filled.
+func NewPool(c Config) *Pool {
+	p := &Pool{
+		plain:     c.Reserve == 0 && c.Budget == 0 && !c.Zero && !c.Checked,
+		zero:      c.Zero,
+		blockSize: c.BlockSize,
+	}
+	p.self = weak.Make(p)
+	for i := range oddClass {
+		p.classes[i].size = minBlock << i
+	}
+	p.classes[oddClass].size = c.BlockSize
+	if c.Budget > 0 {
+		p.budget = &budget{limit: c.Budget}
+	}
+	if c.Checked {
+		p.checker = newChecker()
+	}
+	if c.Reserve > 0 {
+		p.reserve = &reserve{idle: make([]*Block, 0, c.Reserve)}
+		for range c.Reserve {
+			p.reserve.push(p.books.enter(p.newReserveBlock()))
+		}
+	}
+	return p
+}
+
+// BlockSize returns the size of the blocks that long data is chained from.
+func (p *Pool) BlockSize() int { return p.blockSize }
+
+// classFor returns the smallest class that holds n bytes, for n from 1 to
+// MaxBlock.
+func (p *Pool) classFor(n int) *class {
+	c := &p.classes[bits.Len(uint(n-1)>>minShift)]
+	if c.size > p.blockSize && n <= p.blockSize {
+		return &p.classes[oddClass]
+	}
+	return c
+}
+
+// Guess returns the size of block that would have held the last whole read.
+func (p *Pool) Guess() int { return int(p.guess.Load()) }
+
+// Saw tells the pool that a whole read came to n bytes.
+func (p *Pool) Saw(n int64) {
+	// One more byte leaves room for the read that finds the end. Rounding makes
+	// the store rare, which keeps the word in every core's cache.
+	size := int64(p.classFor(int(min(n, int64(p.blockSize-1))) + 1).size)
+	if p.guess.Load() != size {
+		p.guess.Store(size)
+	}
+}
+
+// A request asks for one block.
+type request struct {
+	n       int  // from 1 to MaxBlock
+	reserve bool // it may draw on the reserve
+}
+
+func (p *Pool) request(n int) request {
+	return request{n: n, reserve: p.reserve != nil && n <= p.blockSize}
+}
+
+// prices returns the sizes of block that would serve q.
+func (p *Pool) prices(q request) prices {
+	pooled := p.classFor(q.n).size
+	best := pooled
+	if q.reserve && !p.reserve.empty() {
+		best = p.blockSize
+	}
+	return prices{best, pooled, q.n}
+}
+
+// get returns a block for q, or nil if the budget has no room for it now.
+func (p *Pool) get(q request) *Block {
+	if p.plain {
+		return p.fromClass(p.classFor(q.n))
+	}
+	if p.budget == nil {
+		return p.obtain(q, MaxBlock)
+	}
+	paid := p.budget.take(p.prices(q))
+	if paid == 0 {
+		return nil
+	}
+	return p.obtain(q, paid)
+}
+
+// obtain returns the best block for q of at most paid bytes, and gives any
+// change back to the budget.
+func (p *Pool) obtain(q request, paid int) *Block {
+	var b *Block
+	if q.reserve && paid >= p.blockSize {
+		b = p.reserve.pop()
+	}
+	if b != nil {
+		b.record.turn()
+	} else {
+		if q.reserve {
+			p.books.misses.Add(1)
+		}
+		if c := p.classFor(q.n); c.size <= paid {
+			b = p.fromClass(c)
+		} else {
+			// Only the bytes asked for fit the budget. No class keeps such a block.
+			b = p.allocate(q.n, nil)
+		}
+	}
+	if p.checker != nil {
+		p.checker.issue(b)
+	}
+	if change := paid - len(b.buf); change > 0 {
+		p.Refund(change)
+	}
+	return b
+}
+
+func (p *Pool) fromClass(c *class) *Block {
+	var b *Block
+	if p.checker == nil {
+		b, _ = c.idle.Get().(*Block)
+	} else {
+		b = p.checker.pop(c)
+	}
+	if b == nil {
+		return p.allocate(c.size, c)
+	}
+	b.record.turn()
+	return b
+}
+
+// allocate returns a new block, checked out.
+func (p *Pool) allocate(size int, c *class) *Block {
+	if p.reserve == nil {
+		p.books.misses.Add(1)
+	}
+	b := p.newBlock(size, c)
+	b.record.turn()
+	return p.books.enter(b)
+}
+
+// Working returns a block of at least n bytes whatever the budget says. It
+// counts as in use.
+func (p *Pool) Working(n int) *Block {
+	q := p.request(n)
+	if p.budget == nil {
+		return p.get(q)
+	}
+	price := p.prices(q)[0]
+	p.budget.force(price)
+	return p.obtain(q, price)
+}
+
+// getUpTo returns a block of want bytes or more. If the budget has no room for
+// that it returns a smaller one, down to least bytes, and then nil.
+func (p *Pool) getUpTo(want, least int) *Block {
+	for {
+		if b := p.get(p.request(want)); b != nil {
+			return b
+		}
+		free := int(min(p.budget.free(), int64(want)))
+		if free < least {
+			return nil
+		}
+		want = free
+		if free > minBlock { // prefer a size that a class keeps
+			want = max(least, 1<<(bits.Len(uint(free))-1))
+		}
+	}
+}
+
+// getOrdinary returns a block for a call that cannot fail: from the pool if the
+// budget has room, and otherwise of ordinary memory, which no book counts.
+func (p *Pool) getOrdinary(n int) *Block {
+	if n <= MaxBlock {
+		if b := p.get(request{n: n}); b != nil {
+			return b
+		}
+		n = p.classFor(n).size
+	}
+	return &Block{buf: make([]byte, n), pool: p}
+}
+
+// Checkout returns a handle to n writable bytes, or an error at once.
+func (p *Pool) Checkout(n int) (Handle, error) {
+	if n <= 0 || n > MaxBlock {
+		return Handle{}, p.badSize(n)
+	}
+	b := p.get(p.request(n))
+	if b == nil {
+		return Handle{}, p.Refuse(n)
+	}
+	return b.hold(b.buf[:n], kindBlock), nil
+}
+
+// CheckoutContext is like Checkout, but waits its turn for the budget.
+func (p *Pool) CheckoutContext(ctx context.Context, n int) (Handle, error) {
+	if err := ctx.Err(); err != nil {
+		return Handle{}, err
+	}
+	if p.budget == nil || n <= 0 || n > MaxBlock || int64(n) > p.budget.limit {
+		return p.Checkout(n)
+	}
+	q := p.request(n)
+	offer := p.prices(q)
+	if q.reserve {
+		offer[0] = p.blockSize // the wait may end with a block's return to the reserve
+	}
+	paid, err := p.budget.wait(ctx, offer)
+	if err != nil {
+		return Handle{}, err
+	}
+	b := p.obtain(q, paid)
+	return b.hold(b.buf[:n], kindBlock), nil
+}
+
+// badSize returns the error for a size that no block has. An empty request
+// needs no block, and has no error.
+func (p *Pool) badSize(n int) error {
+	switch {
+	case n == 0:
+		return nil
+	case n < 0:
+		return fmt.Errorf("poolio: checkout of %d bytes: %w", n, bufio.ErrNegativeCount)
+	case p.budget != nil && int64(n) > p.budget.limit:
+		return p.Refuse(n)
+	}
+	return fmt.Errorf("%w: asked for %d bytes, and a block has at most %d", ErrTooLarge, n, MaxBlock)
+}
+
+// Refuse counts a refusal of n bytes by the budget, and describes it.
+func (p *Pool) Refuse(n int) error {
+	p.books.refused.Add(1)
+	return &budgetError{
+		asked:   n,
+		used:    p.budget.used.Load(),
+		limit:   p.budget.limit,
+		waiting: p.budget.waiting.Load(),
+	}
+}
+
+// Charge sets n bytes of the budget aside for memory that is not a block, and
+// reports whether they fit. The caller gives them back with Refund.
+func (p *Pool) Charge(n int) bool {
+	return p.budget == nil || p.budget.take(prices{n, n, n}) > 0
+}
+
+// Refund gives n bytes back to the budget, if there is one.
+func (p *Pool) Refund(n int) {
+	if p.budget != nil {
+		p.budget.refund(n)
+	}
+}
+
+// Ordinary returns n bytes of ordinary memory, with no spare capacity, for the
+// caller to fill. Unless the pool wipes its blocks, they are not zeroed.
+func (p *Pool) Ordinary(n int) []byte {
+	if p.zero {
+		return make([]byte, n)
+	}
+	return unzeroed(n)
+}

@@ -1,0 +1,17 @@
+//go:build (amd64 || arm64) && !race && !purego
+
+package mem
+
+import "sync/atomic"
+
+// A tally is a count that has one writer at a time and any number of readers.
+//
+// It is written with a plain store. The memory model promises that a racing
+// read of one machine word sees a value that was written, and a statistic needs
+// no more. Go has no atomic store without a fence, and two fences would nearly
+// double the cost of a checkout and its release.
+type tally struct{ n int64 }
+
+func (t *tally) add() { t.n++ }
+
+func (t *tally) load() int64 { return atomic.LoadInt64(&t.n) }

@@ -1,0 +1,27 @@
+// Package pooliotest gives tests a pool that catches misuse.
+package pooliotest
+
+import (
+	"testing"
+
+	"github.com/poolio/poolio"
+)
+
+// NewPool returns a checked pool, and fails t at its end if [poolio.Pool.Check]
+// does: if a View, Block or Buffer was not released, or a block was written to
+// after its release. The pool also overwrites each block on its return, so a
+// slice that was kept too long fails the test's own comparisons.
+//
+// Cleanups run last to first, so create the pool before anything whose cleanup
+// releases memory.
+func NewPool(t testing.TB) *poolio.Pool {
+	t.Helper()
+	p := poolio.NewPool(poolio.PoolConfig{Checked: true})
+	t.Cleanup(func() {
+		t.Helper()
+		if err := p.Check(); err != nil {
+			t.Errorf("%v", err)
+		}
+	})
+	return p
+}

@@ -1,0 +1,27 @@
+package poolio
+
+import (
+	"bytes"
+	"io"
+	"runtime"
+	"testing"
+
+	"github.com/poolio/poolio/internal/testio"
+)
+
+// A file cannot be made to shrink at the right moment, so this test asks for more
+// than there is, as a read does whose file has shrunk since it was measured.
+func TestRangesStopWhereTheFileEnds(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(maxReaders))
+	const offset = 100
+	for _, size := range []int{offset, rangeSize + offset, 3*rangeSize + 7} {
+		data := testio.Bytes(size)
+		f := regularFile{File: testio.File(t, data), offset: offset}
+		p := make([]byte, 10*rangeSize)
+		n, err := f.readRanges(p)
+		at, _ := f.Seek(0, io.SeekCurrent)
+		if err != nil || at != int64(size) || !bytes.Equal(p[:n], data[offset:]) {
+			t.Errorf("file of %d bytes: read %d, offset %d, error %v", size, n, at, err)
+		}
+	}
+}

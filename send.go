@@ -1,0 +1,124 @@
+package poolio
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"sync"
+
+	"github.com/poolio/poolio/internal/mem"
+)
+
+// minWrite is the size below which pieces are joined for a sink that has no
+// gathered write. It is a full TLS record, and copying it costs about as much as
+// the system call that is saved.
+const minWrite = 16 << 10
+
+// send writes pieces to w, in as few calls as w allows. The pieces are held by
+// the caller, or by owner, which the sink is in a position to release.
+func send(w io.Writer, pieces []mem.Piece, pool *mem.Pool, owner mem.Handle) (int64, error) {
+	switch len(pieces) {
+	case 0:
+		return 0, nil
+	case 1:
+		n, err := write(w, pieces[0].Bytes())
+		return int64(n), err
+	}
+	// Only these exact types: a wrapper that embeds one inherits its writev, which
+	// would go round the wrapper's own Write.
+	switch w.(type) {
+	case *net.TCPConn, *net.UnixConn:
+		return sendGathered(w, pieces)
+	}
+	return sendJoined(w, pieces, pool, owner)
+}
+
+// A vector is the argument of a gathered write. It is pooled because
+// net.Buffers.WriteTo makes its receiver escape.
+type vector struct {
+	slices [][]byte
+	unsent net.Buffers
+}
+
+// maxVector is the most pieces that one writev takes.
+const maxVector = 1024
+
+var vectors = sync.Pool{New: func() any { return new(vector) }}
+
+func sendGathered(conn io.Writer, pieces []mem.Piece) (sent int64, err error) {
+	v := vectors.Get().(*vector)
+	defer vectors.Put(v)
+	for len(pieces) > 0 && err == nil {
+		v.slices = v.slices[:0]
+		for i := range min(len(pieces), maxVector) {
+			v.slices = append(v.slices, pieces[i].Bytes())
+		}
+		v.unsent, pieces = v.slices, pieces[len(v.slices):]
+		var n int64
+		n, err = v.unsent.WriteTo(conn)
+		sent += n
+		clear(v.slices)
+	}
+	return sent, err
+}
+
+// sendJoined writes large pieces as they are, and joins small ones so that each
+// write but the last has at least minWrite bytes.
+func sendJoined(w io.Writer, pieces []mem.Piece, pool *mem.Pool, owner mem.Handle) (sent int64, err error) {
+	var scratch *mem.Block
+	defer func() {
+		if scratch != nil {
+			scratch.Release()
+		}
+	}()
+	var rest []byte // of the piece before pieces[0]
+	for len(rest) > 0 || len(pieces) > 0 {
+		if owner.Released() {
+			return sent, ErrReleased
+		}
+		if len(rest) == 0 {
+			rest, pieces = pieces[0].Bytes(), pieces[1:]
+		}
+		out := rest
+		rest = nil
+		if len(out) < minWrite && len(pieces) > 0 {
+			if scratch == nil {
+				scratch = pool.Working(2 * minWrite)
+			}
+			out, rest, pieces = join(scratch.Bytes(), out, pieces)
+		}
+		n, err := write(w, out)
+		if sent += int64(n); err != nil {
+			return sent, err
+		}
+	}
+	return sent, nil
+}
+
+// join fills dst with first and then pieces. It returns the filled part, the
+// rest of the piece that it stopped in, and the pieces after that.
+func join(dst, first []byte, pieces []mem.Piece) (filled, rest []byte, after []mem.Piece) {
+	n := copy(dst, first)
+	for len(pieces) > 0 && n < len(dst) {
+		rest, pieces = pieces[0].Bytes(), pieces[1:]
+		copied := copy(dst[n:], rest)
+		n, rest = n+copied, rest[copied:]
+	}
+	return dst[:n:n], rest, pieces
+}
+
+// write makes one call on w, and turns a count that breaks io.Writer's contract
+// into an error.
+func write(w io.Writer, p []byte) (int, error) {
+	n, err := w.Write(p)
+	switch {
+	case n < 0 || n > len(p):
+		if err == nil {
+			err = fmt.Errorf("poolio: the sink %T returned %d from a Write of %d bytes", w, n, len(p))
+		}
+		return 0, err
+	case n < len(p) && err == nil:
+		return n, io.ErrShortWrite
+	}
+	return n, err
+}

@@ -1,0 +1,110 @@
+package poolio
+
+import (
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/poolio/poolio/internal/mem"
+)
+
+// A View is a handle to read-only bytes in one or more pooled blocks. Whoever
+// receives one releases it; to keep a View that was passed in, clone it.
+//
+// A copy of a View is the same holder: releasing either releases both. After
+// that its methods return [ErrReleased], or panic with it if they return no
+// error. Until then, many goroutines may read it at once. The zero View is empty.
+type View struct {
+	_ [0]func() // no ==: it would compare holders, not bytes
+	h mem.Handle
+}
+
+// ViewOf returns a View of the caller's slices, without copying them. They must
+// not change until the View is released.
+//
+// Whatever keeps the bytes for longer, such as Clone, Slice or WriteView, copies
+// them. So it is safe to pass on the View of a slice that is only borrowed.
+func ViewOf(pieces ...[]byte) View { return View{h: mem.Lend(pieces)} }
+
+// Len returns the number of bytes in v.
+func (v View) Len() int { return v.h.Len() }
+
+// Chunks returns the bytes of v in order, as they lie in memory, with no empty
+// chunk. The chunks are valid until Release and must not be changed.
+func (v View) Chunks() iter.Seq[[]byte] {
+	v.h.Len() // a released View panics here, and not only once it is ranged over
+	return func(yield func([]byte) bool) {
+		// The loop's body may release v, so each turn asks for the pieces anew.
+		for i := range len(v.h.Pieces()) {
+			if !yield(v.h.Pieces()[i].Bytes()) {
+				return
+			}
+		}
+	}
+}
+
+// Bytes returns the bytes of v in one slice, which is valid until Release and
+// must not be changed. If they lie in several blocks, the first call joins them
+// in a further one; Chunks avoids that copy.
+func (v View) Bytes() []byte { return v.h.Bytes(defaultPool.blocks) }
+
+// String returns a copy of the bytes of v.
+func (v View) String() string {
+	var s strings.Builder
+	s.Grow(v.Len())
+	for chunk := range v.Chunks() {
+		s.Write(chunk)
+	}
+	return s.String()
+}
+
+// AppendTo appends the bytes of v to dst and returns the result.
+func (v View) AppendTo(dst []byte) []byte {
+	dst = slices.Grow(dst, v.Len())
+	for chunk := range v.Chunks() {
+		dst = append(dst, chunk...)
+	}
+	return dst
+}
+
+// ReadAt copies the bytes from offset off to p. It returns [io.EOF] if they do
+// not fill p.
+func (v View) ReadAt(p []byte, off int64) (int, error) {
+	switch {
+	case v.h.Released():
+		return 0, ErrReleased
+	case off < 0:
+		return 0, errNegativeOffset
+	case off >= int64(v.Len()):
+		return 0, io.EOF
+	}
+	n := v.h.CopyAt(p, int(off))
+	if n < len(p) {
+		return n, io.EOF
+	}
+	return n, nil
+}
+
+// WriteTo writes the bytes of v to w. It does not consume them, so it can be
+// called again. A TCP or Unix connection gets them in one gathered write, and
+// any other sink in few, large writes.
+func (v View) WriteTo(w io.Writer) (int64, error) {
+	if v.h.Released() {
+		return 0, ErrReleased
+	}
+	return send(w, v.h.Pieces(), v.h.Pool(defaultPool.blocks), v.h)
+}
+
+// Clone returns a new holder of the same bytes, which the caller releases. The
+// two are released independently.
+func (v View) Clone() View { return View{h: v.h.Clone(defaultPool.blocks)} }
+
+// Slice returns a new holder of the bytes from i up to j, which the caller
+// releases. It panics if they are out of range. The bytes are copied only if
+// they are less than a sixteenth of the blocks that they lie in.
+func (v View) Slice(i, j int) View { return View{h: v.h.Slice(i, j, defaultPool.blocks)} }
+
+// Release ends this holder's use of the bytes. Each block returns to the pool
+// with its last holder's release. A second call does nothing.
+func (v View) Release() { v.h.Release() }
