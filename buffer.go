@@ -141,10 +141,12 @@ func (b *Buffer) ReadFrom(r io.Reader) (int64, error) {
 		return 0, limitError(b.limit())
 	}
 	var s source
-	s.open(r, settings{pool: b.mem(), limit: int64(b.limit()), hint: -1})
-	s.left -= int64(b.Len())
+	s.open(r, settings{pool: b.mem(), limit: int64(b.limit() - b.Len()), hint: -1})
 	idle := b.Len() == 0 && len(b.chain.Room()) == 0
-	err := s.gatherAll(&b.chain)
+	err := s.finish(s.gather(&b.chain, toTheEnd))
+	if s.got > s.limit {
+		err = limitError(b.limit())
+	}
 	if idle && s.got == 0 {
 		b.chain.Release()
 	}
@@ -172,6 +174,9 @@ func (b *Buffer) AvailableBuffer() []byte { return b.chain.Room()[:0] }
 // Read moves up to len(p) bytes to p. If b is empty and p is not, it returns
 // [io.EOF].
 func (b *Buffer) Read(p []byte) (int, error) {
+	if part := b.chain.Pass(len(p)); part != nil {
+		return copy(p, part), nil
+	}
 	if b.Len() == 0 && len(p) > 0 {
 		return 0, io.EOF
 	}
@@ -186,13 +191,12 @@ func (b *Buffer) Read(p []byte) (int, error) {
 
 // ReadByte removes and returns the first byte, or [io.EOF] if there is none.
 func (b *Buffer) ReadByte() (byte, error) {
-	front := b.chain.Front()
-	if len(front) == 0 {
-		return 0, io.EOF
+	if part := b.chain.Pass(1); part != nil {
+		return part[0], nil
 	}
-	c := front[0]
-	b.chain.Discard(1)
-	return c, nil
+	var c [1]byte
+	_, err := b.Read(c[:])
+	return c[0], err
 }
 
 // WriteTo writes the unread bytes to w as [View.WriteTo] does, and removes those

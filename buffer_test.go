@@ -231,4 +231,9 @@ func TestResetKeepsOneBlockAndDrainingKeepsNone(t *testing.T) {
 	wantInUse(t, p, 0)
 	_, _ = b.ReadFrom(strings.NewReader(""))
 	wantInUse(t, p, 0)
+
+	v := viewIn(t, p, make([]byte, 4*KiB))
+	defer v.Release()
+	_, _ = b.WriteView(v)
+	b.Reset() // it has no block of its own to keep
 }

@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"runtime"
+	"slices"
 	"syscall"
 )
 
@@ -47,14 +48,14 @@ func Copy(dst io.Writer, src io.Reader, opts ...Option) (int64, error) {
 func (s *source) copyThroughBlock(dst io.Writer) (written int64, err error) {
 	block := s.pool.Working(max(s.pool.BlockSize(), s.least))
 	defer block.Release()
-	for buf := block.Bytes(); err == nil; {
-		var n int
-		n, err = s.read(buf)
-		if s.left < 0 {
-			n--
+	for err == nil {
+		var chunk []byte
+		chunk, err = s.read(block.Bytes())
+		if s.got > s.limit {
+			chunk = chunk[:len(chunk)-1]
 		}
-		if n > 0 {
-			n, failed := write(dst, buf[:n:n])
+		if len(chunk) > 0 {
+			n, failed := write(dst, slices.Clip(chunk))
 			if written += int64(n); failed != nil {
 				return written, failed
 			}
@@ -81,7 +82,7 @@ func (s *source) copyLimited(dst io.ReaderFrom) (int64, error) {
 	if err != nil || part.N > 0 {
 		return written, err
 	}
-	s.left = 0
+	s.got = s.limit
 	_, err = s.copyThroughBlock(io.Discard)
 	return written, err
 }

@@ -3,7 +3,6 @@ package poolio
 import (
 	"bytes"
 	"io"
-	"math"
 	"os"
 	"slices"
 
@@ -20,7 +19,7 @@ func ReadView(r io.Reader, opts ...Option) (View, error) {
 	s.open(r, apply(opts))
 	var c mem.Chain
 	defer c.Release()
-	if err := s.gatherAll(&c); err != nil {
+	if err := s.finish(s.gather(&c, toTheEnd)); err != nil {
 		return View{}, err
 	}
 	return View{h: c.Fit(s.pool)}, nil
@@ -65,12 +64,15 @@ func AppendAll(dst []byte, r io.Reader, opts ...Option) ([]byte, error) {
 	a := appender{dst: dst, given: cap(dst)}
 	a.open(r, o)
 	defer a.release()
-	err := a.fill()
+	var err error
+	if cap(dst)-len(dst) >= minRead {
+		err = a.fill(&a.dst)
+	}
 	if err == nil {
 		err = a.readExpected()
 	}
 	if err == nil {
-		err = a.gather(&a.rest, math.MaxInt64)
+		err = a.gather(&a.rest, toTheEnd)
 	}
 	return a.result(), a.finish(err)
 }
@@ -93,21 +95,6 @@ func (a *appender) release() {
 	a.rest.Release()
 	if a.charged > 0 {
 		a.pool.Refund(a.charged)
-	}
-}
-
-// fill reads into the spare capacity of dst.
-func (a *appender) fill() error {
-	for {
-		room := a.dst[len(a.dst):cap(a.dst)]
-		if len(room) < a.least || a.got == 0 && len(room) < minRead {
-			return nil
-		}
-		n, err := a.read(room)
-		a.dst = a.dst[:len(a.dst)+n]
-		if err != nil {
-			return err
-		}
 	}
 }
 
@@ -143,12 +130,12 @@ func (a *appender) readExpected() error {
 		// The end is left to fill, which is what notices a limit.
 		n, err := file.readRanges(a.dst[len(a.dst) : a.planned-minRead])
 		a.dst = a.dst[:len(a.dst)+n]
-		a.got, a.left = a.got+int64(n), a.left-int64(n)
+		a.got += int64(n)
 		if err != nil {
 			return err
 		}
 	}
-	return a.fill()
+	return a.fill(&a.dst)
 }
 
 // measureFile finds the size of a source that is a regular file. It reads the

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"strings"
 
@@ -16,6 +15,9 @@ const (
 	// read of a file. Some files in /proc answer a smaller read with a part of
 	// their contents, and then claim to have ended.
 	minRead = 512
+
+	// toTheEnd is more bytes than any input has.
+	toTheEnd = 1<<63 - 1
 
 	// minFileBlock is a page, which is the most that those files hold.
 	minFileBlock = 4 << 10
@@ -29,14 +31,13 @@ type source struct {
 	r     io.Reader
 	pool  *mem.Pool
 	limit int64
-	left  int64 // bytes that may still come
 	got   int64 // bytes that have come
 	size  int64 // what got is expected to reach; negative if unknown
 	least int   // the least room worth a read
 }
 
 func (s *source) open(r io.Reader, o settings) {
-	s.r, s.pool, s.limit, s.left, s.size, s.least = r, o.pool, o.limit, o.limit, o.hint, 1
+	s.r, s.pool, s.limit, s.size, s.least = r, o.pool, o.limit, o.hint, 1
 	if _, ok := r.(*os.File); ok {
 		s.least = minRead
 	} else if n, ok := inMemory(r); ok {
@@ -60,32 +61,62 @@ func inMemory(r io.Reader) (n int, ok bool) {
 	return 0, false
 }
 
-// read returns some bytes or an error. It takes at most one byte past the limit,
-// and returns that one with ErrTooLarge.
-func (s *source) read(p []byte) (int, error) {
-	if int64(len(p)) > s.left {
-		p = p[:s.left+1]
-	}
-	for range maxEmptyReads {
-		n, err := s.r.Read(p)
-		if uint(n) > uint(len(p)) {
-			panic(fmt.Sprintf("poolio: the source %T returned %d from a Read of %d bytes", s.r, n, len(p)))
+// fill appends the input to *buf until that has less room than a read needs. It
+// takes at most one byte past the limit, and returns that one with ErrTooLarge.
+func (s *source) fill(buf *[]byte) error {
+	for empty := 0; cap(*buf)-len(*buf) >= s.least; {
+		room := (*buf)[len(*buf):cap(*buf)]
+		if left := s.limit - s.got; int64(len(room)) > left {
+			room = room[:left+1]
 		}
+		n, err := s.r.Read(room)
+		if uint(n) > uint(len(room)) {
+			s.badCount(n, len(room))
+		}
+		*buf = (*buf)[:len(*buf)+n]
 		s.got += int64(n)
-		if s.left -= int64(n); s.left < 0 {
-			return n, limitError(s.limit)
-		}
-		if n > 0 || err != nil {
-			return n, err
+		switch {
+		case s.got > s.limit:
+			return limitError(s.limit)
+		case err != nil:
+			return err
+		case n > 0:
+			empty = 0
+		default:
+			if empty++; empty == maxEmptyReads {
+				return io.ErrNoProgress
+			}
 		}
 	}
-	return 0, io.ErrNoProgress
+	return nil
 }
 
-// gatherAll appends the rest of the input to c. Its end is no error.
-func (s *source) gatherAll(c *mem.Chain) error {
-	err := s.gather(c, math.MaxInt64)
-	return s.finish(err)
+// read is fill for one read that brings something: it returns some bytes in p, or
+// an error.
+func (s *source) read(p []byte) ([]byte, error) {
+	least := s.least
+	p, s.least = p[:0:len(p)], len(p)
+	err := s.fill(&p)
+	s.least = least
+	return p, err
+}
+
+func (s *source) badCount(n, room int) {
+	panic(fmt.Sprintf("poolio: the source %T returned %d from a Read of %d bytes", s.r, n, room))
+}
+
+// gather appends the input to c, a block at a time, until s.got has reached
+// until. It returns io.EOF if the input ends first.
+func (s *source) gather(c *mem.Chain, until int64) error {
+	for s.got < until {
+		if len(c.Room()) < s.least && !c.Extend(s.pool, s.nextBlock(), s.least) {
+			return s.refused(c)
+		}
+		if err := s.fill(c.Tail()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // finish turns the error that ended the reading into the caller's.
@@ -99,22 +130,6 @@ func (s *source) finish(err error) error {
 	return nil
 }
 
-// gather appends the input to c until the given number of bytes have come in all.
-// It returns io.EOF if the input ends first.
-func (s *source) gather(c *mem.Chain, until int64) error {
-	for s.got < until {
-		if len(c.Room()) < s.least && !c.Extend(s.pool, s.nextBlock(), s.least) {
-			return s.refused(c)
-		}
-		n, err := s.read(c.Room())
-		c.Commit(n)
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // nextBlock returns the size of the block to read into next.
 func (s *source) nextBlock() int {
 	want := int64(s.pool.BlockSize())
@@ -123,7 +138,7 @@ func (s *source) nextBlock() int {
 	} else if s.got == 0 {
 		want = int64(s.pool.Guess())
 	}
-	want = max(min(want-1, s.left)+1, minRead)
+	want = max(min(want-1, s.limit-s.got)+1, minRead)
 	if s.least == minRead {
 		want = max(want, minFileBlock)
 	}
@@ -136,12 +151,11 @@ func (s *source) refused(c *mem.Chain) error {
 	if s.got == 0 {
 		return s.pool.Refuse(s.nextBlock())
 	}
-	probe := make([]byte, minRead)
-	n, err := s.read(probe)
-	if n == 0 {
+	probe, err := s.read(make([]byte, minRead))
+	if len(probe) == 0 {
 		return err
 	}
-	c.Adopt(s.pool, probe[:n])
+	c.Adopt(s.pool, probe)
 	if err == nil || err == io.EOF {
 		return s.pool.Refuse(s.nextBlock())
 	}

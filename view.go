@@ -33,11 +33,12 @@ func (v View) Len() int { return v.h.Len() }
 // Chunks returns the bytes of v in order, as they lie in memory, with no empty
 // chunk. The chunks are valid until Release and must not be changed.
 func (v View) Chunks() iter.Seq[[]byte] {
-	v.h.Len() // a released View panics here, and not only once it is ranged over
+	v.h.Check() // a released View panics here, and not only once it is ranged over
 	return func(yield func([]byte) bool) {
-		// The loop's body may release v, so each turn asks for the pieces anew.
-		for i := range len(v.h.Pieces()) {
-			if !yield(v.h.Pieces()[i].Bytes()) {
+		pieces := v.h.Pieces()
+		for i := range pieces {
+			v.h.Check() // the loop's body may have released v
+			if !yield(pieces[i].Bytes()) {
 				return
 			}
 		}

@@ -12,24 +12,35 @@ type Block struct {
 
 	// others counts the references beyond the first. A sole holder reads zero
 	// and knows that nobody can change it, so it needs no atomic write.
-	others atomic.Int64
+	others atomic.Int32
+
+	plain bool // it goes straight back to its class
 
 	pool   *Pool
 	class  *class  // nil in the reserve, and for a size that no class has
 	record *record // nil for ordinary memory
 
-	// spare is an idle lease that travels with the block, so that one trip to
-	// the pool fetches both. Only a sole holder touches it.
-	spare *lease
+	// own is a lease that stays with the block, so that one trip to the pool
+	// fetches both. It serves only handles to this block alone, and holds a
+	// reference while it does, so any other sole holder knows that it is idle.
+	own *lease
 }
 
 func (p *Pool) newBlock(size int, c *class) *Block {
 	return &Block{
 		buf:    make([]byte, size),
+		plain:  p.plain,
 		pool:   p,
 		class:  c,
 		record: &record{size: size, pool: p.self},
+		own:    new(lease),
 	}
+}
+
+// ordinaryBlock wraps memory that no book counts, and that the collector takes
+// after its one use.
+func (p *Pool) ordinaryBlock(buf []byte) *Block {
+	return &Block{buf: buf[:len(buf):len(buf)], pool: p, own: new(lease)}
 }
 
 // Bytes returns all of the block's memory.
@@ -37,35 +48,26 @@ func (b *Block) Bytes() []byte { return b.buf }
 
 // Release gives up one reference.
 func (b *Block) Release() {
-	if b.drop() {
-		b.recycle()
+	if b.shared() {
+		if b.others.Add(-1) >= 0 {
+			return
+		}
+		b.others.Store(0)
 	}
+	if !b.plain {
+		b.pool.takeBack(b)
+		return
+	}
+	b.record.turn()
+	b.class.idle.Put(b)
 }
 
 func (b *Block) retain() { b.others.Add(1) }
 
 func (b *Block) shared() bool { return b.others.Load() != 0 }
 
-// drop gives up one reference and reports whether it was the last, in which
-// case the caller recycles the block.
-func (b *Block) drop() bool {
-	if !b.shared() {
-		return true
-	}
-	if b.others.Add(-1) >= 0 {
-		return false
-	}
-	b.others.Store(0)
-	return true
-}
-
-func (b *Block) recycle() {
-	p := b.pool
-	if p.plain && b.class != nil {
-		b.record.turn()
-		b.class.idle.Put(b)
-		return
-	}
+// takeBack is the way back for a block that is not plain.
+func (p *Pool) takeBack(b *Block) {
 	if p.checker != nil {
 		p.checker.spoil(b)
 	} else if p.zero {

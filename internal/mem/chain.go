@@ -13,7 +13,8 @@ type Chain struct {
 
 	list   *list // nil unless it has a piece
 	listed int   // bytes in list
-	holder *holder
+
+	holder *holder // in a checked pool, while it has a block
 }
 
 // Len returns the number of unread bytes.
@@ -24,6 +25,25 @@ func (c *Chain) Room() []byte { return c.tail[len(c.tail):cap(c.tail)] }
 
 // Commit appends the first n bytes of Room.
 func (c *Chain) Commit(n int) { c.tail = c.tail[:len(c.tail)+n] }
+
+// Tail returns the slice whose capacity is Room, for a caller that commits by
+// lengthening it.
+func (c *Chain) Tail() *[]byte { return &c.tail }
+
+// Pass removes and returns the first n bytes if that leaves some of their piece,
+// and otherwise returns nil. It is the quick case of Front and Discard.
+func (c *Chain) Pass(n int) (part []byte) {
+	if l := c.list; l != nil {
+		if first := &l.pieces[l.head]; n < len(first.data) {
+			part, first.data = first.data[:n], first.data[n:]
+			c.listed -= n
+		}
+	} else if n < len(c.tail)-c.read {
+		part = c.tail[c.read:][:n]
+		c.read += n
+	}
+	return part
+}
 
 // Front returns the first piece of unread bytes.
 func (c *Chain) Front() []byte {
@@ -69,11 +89,21 @@ func (c *Chain) CopyTo(dst []byte) {
 // Extend makes Room a new block: of want bytes or more if the budget allows, and
 // otherwise of at least least. It reports whether it could.
 func (c *Chain) Extend(p *Pool, want, least int) bool {
-	b := p.getUpTo(want, least)
-	if b != nil {
-		c.open(b)
+	var b *Block
+	if uint(want-1) < p.quick {
+		b, _ = p.classes[classOf(want)].idle.Get().(*Block)
 	}
-	return b != nil
+	if b != nil {
+		b.record.turn()
+	} else if b = p.getUpTo(want, least); b == nil {
+		return false
+	}
+	if c.block != nil {
+		c.close()
+	}
+	c.register(p)
+	c.block, c.tail = b, b.buf[:0]
+	return true
 }
 
 // Grow makes Room at least n bytes long, if it can get the memory.
@@ -92,7 +122,7 @@ func (c *Chain) nextSize(p *Pool, n int) int {
 
 // Adopt appends data, which is ordinary memory that nobody else will touch.
 func (c *Chain) Adopt(p *Pool, data []byte) {
-	c.open(&Block{buf: slices.Clip(data), pool: p})
+	c.open(p.ordinaryBlock(data))
 	c.Commit(len(data))
 }
 
@@ -212,7 +242,7 @@ func (c *Chain) Truncate(p *Pool, n int) {
 func (c *Chain) Reset(p *Pool) {
 	c.releaseList()
 	if b := c.block; b == nil || b.shared() || b.record == nil || len(b.buf) > p.blockSize {
-		c.Release()
+		c.release()
 		return
 	}
 	c.tail, c.read = c.tail[:0], 0
@@ -234,6 +264,12 @@ func (c *Chain) Join(p *Pool) []byte {
 
 // Release empties the chain and gives up its blocks.
 func (c *Chain) Release() {
+	if c.block != nil || c.list != nil {
+		c.release()
+	}
+}
+
+func (c *Chain) release() {
 	c.releaseList()
 	if c.block != nil {
 		c.block.Release()

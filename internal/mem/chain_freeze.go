@@ -12,13 +12,17 @@ func (c *Chain) Freeze(p *Pool) Handle {
 	return h
 }
 
-// Fit is Freeze for a whole read, whose first block was a guess. It is quicker
-// to copy, but never takes the bytes off the books to do so.
+// Fit is Freeze for a chain that has only been gathered into, and whose first
+// block was a guess. It is quicker to copy, but never takes the bytes off the books to do so.
 func (c *Chain) Fit(p *Pool) Handle {
 	const (
 		maxSlack  = 4
 		smallSize = 512 // no more than a block's own bookkeeping, roughly
 	)
+	if b, data := c.block, c.tail; c.list == nil && cap(data) > 0 && b.plain && len(data) >= cap(data)/maxSlack {
+		c.block, c.tail = nil, nil
+		return b.own.begin(b, data)
+	}
 	h, size := c.detach()
 	if size > smallSize {
 		if n := h.lease.one[0].end; size/maxSlack > n {

@@ -5,6 +5,9 @@ import "fmt"
 // The methods in this file panic with ErrReleased if the handle's lease has
 // ended.
 
+// Check does nothing else.
+func (h Handle) Check() { h.live() }
+
 // live returns h's lease, which is nil for the zero Handle.
 func (h Handle) live() *lease {
 	if h.Released() {

@@ -35,17 +35,19 @@ type Handle struct {
 
 // hold turns the caller's reference to b into a handle to data, a part of b.
 func (b *Block) hold(data []byte, as kind) Handle {
-	var l *lease
-	if !b.shared() && b.spare != nil {
-		l, b.spare = b.spare, nil
-	} else {
+	l := b.own
+	if b.shared() {
 		l = leases.Get().(*lease)
 	}
-	p := &l.one[0]
-	p.data, p.block, p.end = data, b, len(data)
 	if c := b.pool.checker; c != nil {
 		l.holder = c.open(as)
 	}
+	return l.begin(b, data)
+}
+
+func (l *lease) begin(b *Block, data []byte) Handle {
+	p := &l.one[0]
+	p.data, p.block, p.end = data, b, len(data)
 	return Handle{l, l.gen.Load()}
 }
 
@@ -89,9 +91,7 @@ func Lend(slices [][]byte) Handle {
 	if first == nil {
 		return Handle{}
 	}
-	l := leases.Get().(*lease)
-	l.one[0] = Piece{data: first, end: len(first)}
-	return Handle{l, l.gen.Load()}
+	return leases.Get().(*lease).begin(nil, first)
 }
 
 // Released reports whether h's lease has ended.
@@ -103,24 +103,30 @@ func (h Handle) Release() {
 	if l == nil || !l.gen.CompareAndSwap(h.gen, h.gen+1) {
 		return
 	}
+	b := l.one[0].block
+	l.one[0].data, l.one[0].block = nil, nil
+	if b == nil || l != b.own || !b.plain || b.shared() {
+		l.end(b)
+		return
+	}
+	b.record.turn()
+	b.class.idle.Put(b)
+}
+
+// end is the general case of Release. If l had one piece, b is its block.
+func (l *lease) end(b *Block) {
 	if l.holder != nil {
 		l.holder.close()
 		l.holder = nil
 	}
-	b := l.one[0].block
-	l.one[0].data, l.one[0].block = nil, nil
 	if l.many != nil {
 		l.many.release()
 		l.many = nil
 	}
-	if b == nil || !b.drop() {
-		leases.Put(l)
-		return
-	}
-	if b.spare == nil {
-		b.spare = l
-	} else {
+	if b == nil || l != b.own {
 		leases.Put(l)
 	}
-	b.recycle()
+	if b != nil {
+		b.Release()
+	}
 }

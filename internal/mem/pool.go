@@ -38,7 +38,12 @@ type Config struct {
 type Pool struct {
 	// plain is set if the pool has no reserve, budget, wiping or checks, so that
 	// a block goes straight to and from its class.
-	plain     bool
+	plain bool
+
+	// Requests up to quick bytes may go straight to classOf their size. It is
+	// MaxBlock, or 0 if the pool is not plain or uses the odd class.
+	quick uint
+
 	zero      bool
 	blockSize int
 	reserve   *reserve // nil without one; likewise budget and checker
@@ -72,6 +77,9 @@ func NewPool(c Config) *Pool {
 		p.classes[i].size = minBlock << i
 	}
 	p.classes[oddClass].size = c.BlockSize
+	if p.plain && p.classFor(c.BlockSize) != &p.classes[oddClass] {
+		p.quick = MaxBlock
+	}
 	if c.Budget > 0 {
 		p.budget = &budget{limit: c.Budget}
 	}
@@ -90,10 +98,13 @@ func NewPool(c Config) *Pool {
 // BlockSize returns the size of the blocks that long data is chained from.
 func (p *Pool) BlockSize() int { return p.blockSize }
 
+// classOf returns the index of the smallest power of two that holds n bytes.
+func classOf(n int) int { return bits.Len(uint(n-1)|(minBlock-1)) - minShift }
+
 // classFor returns the smallest class that holds n bytes, for n from 1 to
 // MaxBlock.
 func (p *Pool) classFor(n int) *class {
-	c := &p.classes[bits.Len(uint(n-1)>>minShift)]
+	c := &p.classes[classOf(n)]
 	if c.size > p.blockSize && n <= p.blockSize {
 		return &p.classes[oddClass]
 	}
@@ -105,6 +116,12 @@ func (p *Pool) Guess() int { return int(p.guess.Load()) }
 
 // Saw tells the pool that a whole read came to n bytes.
 func (p *Pool) Saw(n int64) {
+	if guess := p.guess.Load(); n >= guess || n < guess/2 {
+		p.revise(n)
+	}
+}
+
+func (p *Pool) revise(n int64) {
 	// One more byte leaves room for the read that finds the end. Rounding makes
 	// the store rare, which keeps the word in every core's cache.
 	size := int64(p.classFor(int(min(n, int64(p.blockSize-1))) + 1).size)
@@ -240,11 +257,21 @@ func (p *Pool) getOrdinary(n int) *Block {
 		}
 		n = p.classFor(n).size
 	}
-	return &Block{buf: make([]byte, n), pool: p}
+	return p.ordinaryBlock(make([]byte, n))
 }
 
 // Checkout returns a handle to n writable bytes, or an error at once.
 func (p *Pool) Checkout(n int) (Handle, error) {
+	if uint(n-1) < p.quick {
+		if b, ok := p.classes[classOf(n)].idle.Get().(*Block); ok {
+			b.record.turn()
+			return b.own.begin(b, b.buf[:n]), nil
+		}
+	}
+	return p.checkoutSlow(n)
+}
+
+func (p *Pool) checkoutSlow(n int) (Handle, error) {
 	if n <= 0 || n > MaxBlock {
 		return Handle{}, p.badSize(n)
 	}

@@ -19,7 +19,6 @@ type reserve struct {
 func (p *Pool) newReserveBlock() *Block {
 	b := p.newBlock(p.blockSize, nil)
 	b.record.reserved = true
-	b.spare = new(lease)
 	return b
 }
 

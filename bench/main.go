@@ -1,0 +1,103 @@
+// Bench measures poolio beside common code and its peers.
+//
+//	go run . [-write FILE] [ROW...]
+//
+// It is a module of its own, so that the peers never become dependencies of the
+// library. docs/performance.md has the method.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/poolio/poolio/internal/measure"
+)
+
+func allRows() []row { return slices.Concat(readRows(), fileRows(), poolRows()) }
+
+func main() {
+	plan := measure.Plan{}
+	flag.IntVar(&plan.Rounds, "rounds", 25, "rounds for each row")
+	flag.DurationVar(&plan.Turn, "turn", 40*time.Millisecond, "one rival's time in a round")
+	page := flag.String("write", "", "put the results in the table of this `page` of the manual")
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "usage: bench [flags] [ROW...]\n\nA ROW is a name such as W1. With none, every row runs.")
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+	if err := run(plan, flag.Args(), *page); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(plan measure.Plan, ids []string, page string) error {
+	if plan.Rounds < 1 {
+		return fmt.Errorf("-rounds is %d; it must be 1 or more", plan.Rounds)
+	}
+	rows, err := pick(ids)
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
+	defer stop()
+	dir, err := os.MkdirTemp("", "poolio-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	defer runtime.KeepAlive(measure.LiveHeap(64 << 20))
+
+	bar := measure.NewBar(os.Stderr)
+	var outcomes []outcome
+	for i, r := range rows {
+		plan.Progress = func(done float64) { bar.Show((float64(i)+done)/float64(len(rows)), r.id) }
+		plan.Progress(0)
+		o, err := r.measure(ctx, dir, plan)
+		bar.Clear()
+		if err != nil {
+			return err
+		}
+		fmt.Println(o.details())
+		outcomes = append(outcomes, o)
+	}
+	if page == "" {
+		return nil
+	}
+	return rewrite(page, outcomes)
+}
+
+func pick(ids []string) ([]row, error) {
+	if len(ids) == 0 {
+		return allRows(), nil
+	}
+	var rows []row
+	for _, id := range ids {
+		named := slices.DeleteFunc(allRows(), func(r row) bool { return !strings.EqualFold(r.id, id) })
+		if len(named) == 0 {
+			return nil, fmt.Errorf("there is no row %q", id)
+		}
+		rows = append(rows, named...)
+	}
+	return rows, nil
+}
+
+func rewrite(page string, outcomes []outcome) error {
+	old, err := os.ReadFile(page)
+	if err != nil {
+		return err
+	}
+	text, err := withTable(string(old), allRows(), outcomes)
+	if err != nil {
+		return fmt.Errorf("%s: %w", page, err)
+	}
+	return os.WriteFile(page, []byte(text), 0o644)
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/poolio/poolio/internal/measure"
+)
+
+// details returns all that was measured of a row, for a terminal.
+func (o outcome) details() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s  %s\n", o.id, strings.ReplaceAll(o.work, "`", ""))
+	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(w, "\t\ttime\tCPU\tbytes\tallocs\tcollections/1000\tpoolio is faster by")
+	for _, e := range o.entries {
+		name, ratio := e.name, o.ratio(e)
+		switch e.role {
+		case ours:
+			ratio = ""
+		case limit:
+			name = "limit: " + name
+		}
+		fmt.Fprintf(w, "\t%s\t%s\t%s\t%s\t%.1f\t%.3f\t%s\n", name, measure.Duration(e.Nanos.Median()),
+			measure.Duration(e.CPUNanos.Median()), measure.Size(e.Bytes), e.Allocs, 1000*e.Collections, ratio)
+	}
+	_ = w.Flush() // a Builder never fails
+	for _, t := range o.targets {
+		verdict := "met"
+		if o.reached(t) < t.ratio {
+			verdict = "MISSED"
+		}
+		fmt.Fprintf(&b, "  target %s: %s×, %s\n", t, measure.Number(o.reached(t)), verdict)
+	}
+	return b.String()
+}
+
+func (t target) String() string {
+	return fmt.Sprintf("%.3g× %s (%s)", t.ratio, t.rival, t.metric)
+}
+
+// ratio returns the median speedup over e, and the middle half of the rounds.
+func (o outcome) ratio(e entry) string {
+	s := o.speedup(e)
+	return fmt.Sprintf("%s× (%s–%s)", measure.Number(s.Median()), measure.Number(s.Quantile(0.25)), measure.Number(s.Quantile(0.75)))
+}
+
+const tableHead = "| Row | Work | poolio | Against common code | Against the best peer | Limit | Allocated: poolio, common code | Targets missed |\n" +
+	"|---|---|---|---|---|---|---|---|\n"
+
+// line returns the row's line of the table in the manual.
+func (o outcome) line() string {
+	us := o.entries[0]
+	against := func(r role) string {
+		if e, ok := o.fastest(r); ok {
+			return o.ratio(e) + " " + e.name
+		}
+		return ""
+	}
+	bytes := measure.Size(us.Bytes)
+	if e, ok := o.fastest(common); ok {
+		bytes += ", " + measure.Size(e.Bytes)
+	}
+	least, _ := o.fastest(limit)
+	var missed []string
+	for _, t := range o.targets {
+		if reached := o.reached(t); reached < t.ratio {
+			missed = append(missed, fmt.Sprintf("%s: %s×", t, measure.Number(reached)))
+		}
+	}
+	return "| " + strings.Join([]string{
+		o.id, o.work, measure.Duration(us.Nanos.Median()), against(common), against(peer),
+		measure.Duration(least.Nanos.Median()), bytes, strings.Join(missed, "; "),
+	}, " | ") + " |\n"
+}
+
+// withTable returns a page of the manual with the outcomes in its table. Rows that
+// were not measured keep the lines that they have.
+func withTable(page string, rows []row, outcomes []outcome) (string, error) {
+	before, rest, ok := strings.Cut(page, tableHead)
+	if !ok {
+		return "", errors.New("it has no table of results")
+	}
+	var lines []string
+	for _, o := range outcomes {
+		lines = append(lines, o.line())
+	}
+	for line := range strings.Lines(rest) {
+		if !strings.HasPrefix(line, "|") {
+			break
+		}
+		lines, rest = append(lines, line), rest[len(line):]
+	}
+	var table strings.Builder
+	for _, r := range rows {
+		start := fmt.Sprintf("| %s | %s |", r.id, r.work)
+		if i := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, start) }); i >= 0 {
+			table.WriteString(lines[i])
+		}
+	}
+	return before + tableHead + table.String() + rest, nil
+}

@@ -1,0 +1,140 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/poolio/poolio/internal/measure"
+)
+
+// A row is one piece of work, and the rival ways to do it.
+type row struct {
+	id   string // shared by the sizes of one kind of work
+	work string
+	cold bool // see measure.Plan
+
+	// rivals builds the inputs, and returns the rivals with poolio first. Files go
+	// in dir.
+	rivals  func(dir string) []rival
+	targets []target
+}
+
+type role int
+
+const (
+	ours   role = iota
+	common      // what most people write
+	peer        // another library, as its experts would use it
+	limit       // the least work that could do the job
+)
+
+// A rival does a row's work n times, and gives every result to c.
+type rival struct {
+	role role
+	name string
+	run  func(c *measure.Consumer, n int)
+}
+
+// A target is how many times poolio's cost a rival's should be.
+type target struct {
+	rival  string // a name, or bestPeer
+	metric metric
+	ratio  float64
+}
+
+const bestPeer = "best peer"
+
+type metric string
+
+const (
+	wallTime  metric = "time"
+	cpuTime   metric = "CPU"
+	allocated metric = "bytes"
+)
+
+// An outcome is a measured row.
+type outcome struct {
+	row
+	entries []entry // poolio first
+}
+
+type entry struct {
+	role role
+	name string
+	measure.Result
+}
+
+// verify checks that all the rivals give the same bytes.
+func verify(rivals []rival) error {
+	var want measure.Digest
+	for i, r := range rivals {
+		c := measure.Consumer{Verify: true}
+		r.run(&c, 1)
+		if i == 0 {
+			want = c.Digest
+		}
+		if c.Digest != want || want.Len == 0 {
+			return fmt.Errorf("%s gave %+v, and %s gave %+v", rivals[0].name, want, r.name, c.Digest)
+		}
+	}
+	return nil
+}
+
+func (r row) measure(ctx context.Context, dir string, plan measure.Plan) (outcome, error) {
+	rivals := r.rivals(dir)
+	if err := verify(rivals); err != nil {
+		return outcome{}, fmt.Errorf("%s, %s: %w", r.id, r.work, err)
+	}
+	jobs := make([]measure.Job, len(rivals))
+	for i, rival := range rivals {
+		c := new(measure.Consumer)
+		jobs[i] = func(n int) { rival.run(c, n) }
+	}
+	if r.cold {
+		plan.Cold, plan.Rounds = true, min(plan.Rounds, 5) // each takes seconds
+	}
+	results, err := measure.Run(ctx, plan, jobs...)
+	o := outcome{row: r}
+	for i, result := range results {
+		o.entries = append(o.entries, entry{rivals[i].role, rivals[i].name, result})
+	}
+	return o, err
+}
+
+// speedup returns how many times longer e took than poolio, in each round.
+func (o outcome) speedup(e entry) measure.Samples { return e.Nanos.Over(o.entries[0].Nanos) }
+
+// fastest returns the fastest entry in a role, if there is one.
+func (o outcome) fastest(r role) (best entry, ok bool) {
+	for _, e := range o.entries {
+		if e.role == r && (!ok || o.speedup(e).Median() < o.speedup(best).Median()) {
+			best, ok = e, true
+		}
+	}
+	return best, ok
+}
+
+// reached returns the ratio that t is about.
+func (o outcome) reached(t target) float64 {
+	e, _ := o.fastest(peer)
+	if t.rival != bestPeer {
+		e = o.entries[slices.IndexFunc(o.entries, func(e entry) bool { return e.name == t.rival })]
+	}
+	switch t.metric {
+	case cpuTime:
+		return e.CPUNanos.Over(o.entries[0].CPUNanos).Median()
+	case allocated:
+		return e.Bytes / o.entries[0].Bytes
+	default:
+		return o.speedup(e).Median()
+	}
+}
+
+// must stops the run at an error, which no row's inputs should cause.
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}

@@ -1,0 +1,153 @@
+package main
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/bytedance/gopkg/lang/mcache"
+	libp2p "github.com/libp2p/go-buffer-pool"
+
+	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/measure"
+)
+
+// The rows in this file take a block, use its first byte, and give it back. Each
+// loop is written out, because a call through a function value would be a tenth
+// of the cost.
+
+const reserveBlocks = 8192
+
+// blockSize is a variable so that no rival's size is known to the compiler, which
+// would put the result of make on the stack.
+var blockSize = 32 << 10
+
+func poolRows() []row {
+	p1 := []target{{"make", wallTime, 100}, {"mcache", wallTime, 1}, {"sync.Pool", wallTime, 1 / 1.5}}
+	p2 := []target{{"channel", wallTime, 1.5}}
+	return []row{
+		{id: "P1", work: "`Checkout` and `Release`, 32 KiB", rivals: elasticRivals, targets: p1},
+		{id: "P1", work: "The same on every core", rivals: onEveryCore(elasticRivals), targets: p1},
+		{id: "P2", work: "The same from a reserve of 8,192", rivals: reserveRivals, targets: p2},
+		{id: "P2", work: "The same from that reserve on every core", rivals: onEveryCore(reserveRivals), targets: p2},
+	}
+}
+
+// onEveryCore has each core do the work n times, all at once.
+func onEveryCore(serial func(string) []rival) func(string) []rival {
+	return func(dir string) []rival {
+		rivals := serial(dir)
+		for i, r := range rivals {
+			rivals[i].run = func(c *measure.Consumer, n int) {
+				inParallel(c, runtime.GOMAXPROCS(0), func(c *measure.Consumer) { r.run(c, n) })
+			}
+		}
+		return rivals
+	}
+}
+
+func touch(c *measure.Consumer, block []byte) {
+	block[0] = byte(len(block) >> 10)
+	if c.Verify {
+		c.Use(block[:1])
+	}
+}
+
+// A guardedBlock has the least that makes two racing releases harmless.
+type guardedBlock struct {
+	gen   atomic.Uint64
+	bytes []byte
+	_     [32]byte // fills a cache line
+}
+
+func elasticRivals(string) []rival {
+	guarded := sync.Pool{New: func() any { return &guardedBlock{bytes: make([]byte, blockSize)} }}
+	bare := sync.Pool{New: func() any {
+		b := make([]byte, blockSize)
+		return &b
+	}}
+	return []rival{
+		{ours, "poolio", func(c *measure.Consumer, n int) {
+			for range n {
+				b := poolio.Checkout(blockSize)
+				touch(c, b.Bytes())
+				b.Release()
+			}
+		}},
+		{common, "make", func(c *measure.Consumer, n int) {
+			for range n {
+				touch(c, make([]byte, blockSize))
+			}
+		}},
+		{peer, "mcache", func(c *measure.Consumer, n int) {
+			for range n {
+				b := mcache.Malloc(blockSize)
+				touch(c, b)
+				mcache.Free(b)
+			}
+		}},
+		{peer, "go-buffer-pool", func(c *measure.Consumer, n int) {
+			for range n {
+				b := libp2p.Get(blockSize)
+				touch(c, b)
+				libp2p.Put(b)
+			}
+		}},
+		{peer, "sync.Pool", func(c *measure.Consumer, n int) {
+			for range n {
+				b := bare.Get().(*[]byte)
+				touch(c, *b)
+				bare.Put(b)
+			}
+		}},
+		{limit, "sync.Pool + one compare-and-swap", func(c *measure.Consumer, n int) {
+			for range n {
+				b := guarded.Get().(*guardedBlock)
+				gen := b.gen.Load()
+				touch(c, b.bytes)
+				if b.gen.CompareAndSwap(gen, gen+1) {
+					guarded.Put(b)
+				}
+			}
+		}},
+	}
+}
+
+func reserveRivals(string) []rival {
+	pool := poolio.NewPool(poolio.PoolConfig{BlockSize: blockSize, Reserve: reserveBlocks})
+	channel := make(chan []byte, reserveBlocks)
+	var mu sync.Mutex
+	var stack [][]byte
+	for range reserveBlocks {
+		channel <- make([]byte, blockSize)
+		stack = append(stack, make([]byte, blockSize))
+	}
+	return []rival{
+		{ours, "poolio", func(c *measure.Consumer, n int) {
+			for range n {
+				b := must(pool.Checkout(blockSize))
+				touch(c, b.Bytes())
+				b.Release()
+			}
+		}},
+		{peer, "channel", func(c *measure.Consumer, n int) {
+			for range n {
+				b := <-channel
+				touch(c, b)
+				channel <- b
+			}
+		}},
+		{limit, "locked stack", func(c *measure.Consumer, n int) {
+			for range n {
+				mu.Lock()
+				b := stack[len(stack)-1]
+				stack = stack[:len(stack)-1]
+				mu.Unlock()
+				touch(c, b)
+				mu.Lock()
+				stack = append(stack, b)
+				mu.Unlock()
+			}
+		}},
+	}
+}

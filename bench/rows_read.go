@@ -1,0 +1,209 @@
+package main
+
+import (
+	"bytes"
+	"io"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"github.com/bytedance/gopkg/lang/dirtmake"
+	libp2p "github.com/libp2p/go-buffer-pool"
+	"github.com/valyala/bytebufferpool"
+	"google.golang.org/grpc/mem"
+
+	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/measure"
+	"github.com/poolio/poolio/internal/testio"
+)
+
+// The rows in this file read whole inputs from memory.
+
+var readSizes = []int{1000, 10_000, 100_000, 1_000_000, 72_000_000}
+
+func readRows() []row {
+	var w1, w3, w4 []row
+	for _, size := range readSizes {
+		label := measure.Size(float64(size))
+		inputs := func() [][]byte { return [][]byte{testio.Bytes(size)} }
+
+		targets := []target{{"io.ReadAll", wallTime, 6}, {"grpc mem", wallTime, 1.3}}
+		if size <= 1_000_000 {
+			targets = append(targets, target{"bytebufferpool", wallTime, 1})
+		}
+		w1 = append(w1, row{
+			id: "W1", work: "`ReadView`, size unknown, " + label, targets: targets,
+			rivals: func(string) []rival { return viewRivals(inputs()) },
+		})
+
+		speedup := 2.0
+		if size == 1_000_000 {
+			speedup = 1.3
+		}
+		w3 = append(w3, row{
+			id: "W3", work: "`ReadAll`, size unknown, " + label,
+			targets: []target{{"io.ReadAll", wallTime, speedup}, {"io.ReadAll", allocated, 2}},
+			rivals:  func(string) []rival { return ownedRivals(inputs()) },
+		})
+
+		w4 = append(w4, row{
+			id: "W4", work: "`ReadAll` of a `bytes.Reader`, " + label,
+			targets: []target{{"io.ReadAll", wallTime, 2}, {bestPeer, wallTime, 1}},
+			rivals:  func(string) []rival { return sizedRivals(inputs()[0]) },
+		})
+	}
+	w2 := row{
+		id: "W2", work: "`ReadView`, 200 sizes from 100 B to 4 MB",
+		targets: []target{{"io.ReadAll", wallTime, 6}, {bestPeer, wallTime, 1.5}},
+		rivals:  func(string) []rival { return viewRivals(mixedInputs(200, 100, 4_000_000)) },
+	}
+	return slices.Concat(w1, []row{w2}, w3, w4)
+}
+
+// mixedInputs returns inputs whose sizes are log-uniform, in random order.
+func mixedInputs(count, least, most int) [][]byte {
+	data := testio.Bytes(most)
+	random := rand.New(rand.NewPCG(1, 2))
+	inputs := make([][]byte, count)
+	for i := range inputs {
+		inputs[i] = data[:int(float64(least)*math.Pow(float64(most)/float64(least), random.Float64()))]
+	}
+	return inputs
+}
+
+// A readFunc reads r to its end and gives the bytes to c.
+type readFunc func(c *measure.Consumer, r io.Reader)
+
+// overStreams runs read on each input, behind a reader that hides its size.
+func overStreams(inputs [][]byte, read readFunc) func(*measure.Consumer, int) {
+	stream := new(testio.Stream)
+	return func(c *measure.Consumer, n int) {
+		for range n {
+			for _, input := range inputs {
+				stream.Data = input
+				read(c, stream)
+			}
+		}
+	}
+}
+
+func viewRivals(inputs [][]byte) []rival {
+	largest := slices.MaxFunc(inputs, func(a, b []byte) int { return len(a) - len(b) })
+	return []rival{
+		{ours, "poolio", overStreams(inputs, readView)},
+		{common, "io.ReadAll", overStreams(inputs, readAllStd)},
+		{peer, "bytebufferpool", overStreams(inputs, readByteBuffer(new(bytebufferpool.Pool)))},
+		{peer, "grpc mem", overStreams(inputs, readGRPC(mem.DefaultBufferPool()))},
+		{peer, "grpc mem, unzeroed pool", overStreams(inputs, readGRPC(new(unzeroedPool)))},
+		{peer, "go-buffer-pool", overStreams(inputs, readLibp2p)},
+		{limit, "one reused slice", overStreams(inputs, readInto(make([]byte, len(largest)+1)))},
+	}
+}
+
+func ownedRivals(inputs [][]byte) []rival {
+	size := len(inputs[0])
+	buffers := new(bytebufferpool.Pool)
+	return []rival{
+		{ours, "poolio", overStreams(inputs, readAllOurs)},
+		{common, "io.ReadAll", overStreams(inputs, readAllStd)},
+		{peer, "bytebufferpool + clone", overStreams(inputs, func(c *measure.Consumer, r io.Reader) {
+			b := buffers.Get()
+			must(b.ReadFrom(r))
+			c.Use(bytes.Clone(b.B))
+			buffers.Put(b)
+		})},
+		{limit, "known size, unzeroed", overStreams(inputs, readExactly(size))},
+	}
+}
+
+func sizedRivals(input []byte) []rival {
+	over := func(read readFunc) func(*measure.Consumer, int) {
+		r := new(bytes.Reader)
+		return func(c *measure.Consumer, n int) {
+			for range n {
+				r.Reset(input)
+				read(c, r)
+			}
+		}
+	}
+	return []rival{
+		{ours, "poolio", over(readAllOurs)},
+		{common, "io.ReadAll", over(readAllStd)},
+		{peer, "bytes.Buffer + io.Copy", over(func(c *measure.Consumer, r io.Reader) {
+			var b bytes.Buffer
+			must(io.Copy(&b, r))
+			c.Use(b.Bytes())
+		})},
+		{limit, "known size, unzeroed", over(readExactly(len(input)))},
+	}
+}
+
+func readView(c *measure.Consumer, r io.Reader) {
+	v := must(poolio.ReadView(r))
+	for chunk := range v.Chunks() {
+		c.Use(chunk)
+	}
+	v.Release()
+}
+
+func readAllOurs(c *measure.Consumer, r io.Reader) { c.Use(must(poolio.ReadAll(r))) }
+
+func readAllStd(c *measure.Consumer, r io.Reader) { c.Use(must(io.ReadAll(r))) }
+
+func readByteBuffer(pool *bytebufferpool.Pool) readFunc {
+	return func(c *measure.Consumer, r io.Reader) {
+		b := pool.Get()
+		must(b.ReadFrom(r))
+		c.Use(b.B)
+		pool.Put(b)
+	}
+}
+
+func readLibp2p(c *measure.Consumer, r io.Reader) {
+	var b libp2p.Buffer
+	must(b.ReadFrom(r))
+	c.Use(b.Bytes())
+	b.Reset()
+}
+
+func readGRPC(pool mem.BufferPool) readFunc {
+	return func(c *measure.Consumer, r io.Reader) {
+		pieces := must(mem.ReadAll(r, pool))
+		for _, piece := range pieces {
+			c.Use(piece.ReadOnlyData())
+		}
+		pieces.Free()
+	}
+}
+
+// An unzeroedPool is the pool that an expert would give mem.ReadAll. Those that
+// grpc exports zero each buffer, and are asked for half of poolio's block size.
+type unzeroedPool struct{ idle sync.Pool }
+
+func (p *unzeroedPool) Get(n int) *[]byte {
+	if b, ok := p.idle.Get().(*[]byte); ok && cap(*b) >= n {
+		*b = (*b)[:n]
+		return b
+	}
+	b := make([]byte, n, max(n, 64<<10))
+	return &b
+}
+
+func (p *unzeroedPool) Put(b *[]byte) { p.idle.Put(b) }
+
+// readInto reads into a slice that is known to be longer than the input.
+func readInto(buf []byte) readFunc {
+	return func(c *measure.Consumer, r io.Reader) {
+		n, _ := io.ReadFull(r, buf) // it always ends short
+		c.Use(buf[:n])
+	}
+}
+
+func readExactly(size int) readFunc {
+	return func(c *measure.Consumer, r io.Reader) {
+		buf := dirtmake.Bytes(size, size)
+		must(io.ReadFull(r, buf))
+		c.Use(buf)
+	}
+}

@@ -1,0 +1,118 @@
+package poolio_test
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"testing"
+
+	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/testio"
+)
+
+// These are for benchstat and pprof. The comparison with peers is in bench/.
+
+func BenchmarkCheckout(b *testing.B) {
+	for _, kind := range []struct {
+		name   string
+		config poolio.PoolConfig
+	}{
+		{"plain", poolio.PoolConfig{}},
+		{"reserve", poolio.PoolConfig{BlockSize: 32 * KiB, Reserve: 8192}},
+		{"budget", poolio.PoolConfig{Budget: 256 * MiB}},
+	} {
+		p := poolio.NewPool(kind.config)
+		b.Run(kind.name, func(b *testing.B) {
+			b.RunParallel(func(pb *testing.PB) {
+				for pb.Next() {
+					block, _ := p.Checkout(32 * KiB)
+					block.Bytes()[0] = 1
+					block.Release()
+				}
+			})
+		})
+	}
+}
+
+func benchmarkSizes(b *testing.B, read func(io.Reader)) {
+	for _, size := range []int{10, 1000, 10_000, 100_000, 1_000_000, 72_000_000} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			data, stream := testio.Bytes(size), new(testio.Stream)
+			b.SetBytes(int64(size))
+			b.ReportAllocs()
+			for b.Loop() {
+				stream.Data = data
+				read(stream)
+			}
+		})
+	}
+}
+
+func BenchmarkReadView(b *testing.B) {
+	benchmarkSizes(b, func(r io.Reader) {
+		v, _ := poolio.ReadView(r)
+		for chunk := range v.Chunks() {
+			_ = chunk[0]
+		}
+		v.Release()
+	})
+}
+
+func BenchmarkReadAll(b *testing.B) {
+	benchmarkSizes(b, func(r io.Reader) { _, _ = poolio.ReadAll(r) })
+}
+
+func BenchmarkReadFile(b *testing.B) {
+	for _, size := range []int{1000, 20_000, 1_000_000, 5_000_000, 74_077_894} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			name := testio.Path(b, testio.Bytes(size))
+			b.SetBytes(int64(size))
+			for b.Loop() {
+				_, _ = poolio.ReadFile(name)
+			}
+		})
+	}
+}
+
+func BenchmarkBuffer(b *testing.B) {
+	const size = 100_000
+	piece := make([]byte, 20)
+	var ours poolio.Buffer
+	var std bytes.Buffer
+	defer ours.Release()
+	type queue interface {
+		io.ReadWriter
+		io.ByteReader
+		io.ByteWriter
+	}
+	for name, q := range map[string]queue{"poolio": &ours, "bytes": &std} {
+		b.Run("pieces/"+name, func(b *testing.B) {
+			for b.Loop() {
+				for range size / len(piece) {
+					_, _ = q.Write(piece)
+				}
+				for range size / len(piece) {
+					_, _ = q.Read(piece)
+				}
+			}
+		})
+		b.Run("bytes/"+name, func(b *testing.B) {
+			for b.Loop() {
+				for range size {
+					_ = q.WriteByte(1)
+				}
+				for range size {
+					_, _ = q.ReadByte()
+				}
+			}
+		})
+	}
+}
+
+func BenchmarkClone(b *testing.B) {
+	v := poolio.Checkout(KiB).Freeze(KiB)
+	defer v.Release()
+	for b.Loop() {
+		v.Clone().Release()
+	}
+}
