@@ -6,11 +6,15 @@ import "fmt"
 // ended.
 
 // Check does nothing else.
-func (h Handle) Check() { h.live() }
+func (h Handle) Check() {
+	if h.lease != nil {
+		h.live()
+	}
+}
 
-// live returns h's lease, which is nil for the zero Handle.
+// live returns the lease of a handle that is not the zero Handle.
 func (h Handle) live() *lease {
-	if h.Released() {
+	if h.lease.gen.Load() != h.gen {
 		panic(ErrReleased)
 	}
 	return h.lease
@@ -18,18 +22,18 @@ func (h Handle) live() *lease {
 
 // Len returns the number of bytes held.
 func (h Handle) Len() int {
-	if l := h.live(); l != nil {
-		return l.one[0].end
+	if h.lease == nil {
+		return 0
 	}
-	return 0
+	return h.live().one[0].end
 }
 
 // Pieces returns the pieces held, which are valid until Release.
 func (h Handle) Pieces() []Piece {
-	if l := h.live(); l != nil {
-		return l.pieces()
+	if h.lease == nil {
+		return nil
 	}
-	return nil
+	return h.live().pieces()
 }
 
 // Pool returns the pool of the first piece, or fallback if it has none.
@@ -42,20 +46,19 @@ func (h Handle) Pool(fallback *Pool) *Pool {
 
 // Only returns the bytes of a handle that is known to have one piece at most.
 func (h Handle) Only() []byte {
-	if l := h.live(); l != nil {
-		return l.one[0].Bytes()
+	if h.lease == nil {
+		return nil
 	}
-	return nil
+	return h.live().one[0].Bytes()
 }
 
 // Bytes returns the bytes held in one slice, joining several pieces the first
 // time. Lent pieces are joined in the fallback pool.
 func (h Handle) Bytes(fallback *Pool) []byte {
-	l := h.live()
-	if l == nil || l.many == nil {
+	if h.lease == nil || h.live().many == nil {
 		return h.Only()
 	}
-	m, n := l.many, l.one[0].end
+	m, n := h.lease.many, h.Len()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.joined == nil {
