@@ -140,8 +140,12 @@ func (b *Buffer) ReadFrom(r io.Reader) (int64, error) {
 	if b.Len() > b.limit() {
 		return 0, limitError(b.limit())
 	}
+	o := settings{pool: b.mem(), limit: int64(b.limit() - b.Len()), hint: -1}
+	if n, ok := inMemory(r); ok {
+		o.hint = int64(n)
+	}
 	var s source
-	s.open(r, settings{pool: b.mem(), limit: int64(b.limit() - b.Len()), hint: -1})
+	s.open(r, o)
 	idle := b.Len() == 0 && len(b.chain.Room()) == 0
 	err := s.finish(s.gather(&b.chain, toTheEnd))
 	if s.got > s.limit {

@@ -16,9 +16,10 @@ func TestRangesStopWhereTheFileEnds(t *testing.T) {
 	const offset = 100
 	for _, size := range []int{offset, rangeSize + offset, 3*rangeSize + 7} {
 		data := testio.Bytes(size)
-		f := regularFile{File: testio.File(t, data), offset: offset}
+		f := testio.File(t, data)
+		_, _ = f.Seek(offset, io.SeekStart)
 		p := make([]byte, 10*rangeSize)
-		n, err := f.readRanges(p)
+		n, err := readRanges(p, f)
 		at, _ := f.Seek(0, io.SeekCurrent)
 		if err != nil || at != int64(size) || !bytes.Equal(p[:n], data[offset:]) {
 			t.Errorf("file of %d bytes: read %d, offset %d, error %v", size, n, at, err)

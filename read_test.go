@@ -49,6 +49,12 @@ var wholeReads = map[string]wholeRead{
 func eachRead(t *testing.T, test func(*testing.T, wholeRead, poolio.Option)) {
 	for name, w := range wholeReads {
 		t.Run(name, func(t *testing.T) { test(t, w, poolio.WithPool(pooliotest.NewPool(t))) })
+		t.Run(name+" unchecked", func(t *testing.T) { // only a plain pool takes the shortest paths
+			p := poolio.NewPool(poolio.PoolConfig{})
+			test(t, w, poolio.WithPool(p))
+			wantInUse(t, p, 0)
+			wantEqual(t, "Leaked", p.Stats().Leaked, 0)
+		})
 	}
 }
 
@@ -98,6 +104,19 @@ func TestNoHintChangesTheResult(t *testing.T) {
 				}
 			}
 		})
+	})
+}
+
+func TestResultThatIsFilledInRanges(t *testing.T) {
+	data := testio.Bytes(9*MiB + 1)
+	eachSource(t, func(t *testing.T, open func([]byte) io.Reader) {
+		r := open(data)
+		first, _ := io.ReadAll(io.LimitReader(r, 3))
+		got, err := poolio.AppendAll(first, r, poolio.WithPool(pooliotest.NewPool(t)))
+		wantErr(t, err, nil)
+		wantBytes(t, got, data)
+		rest, _ := io.ReadAll(r)
+		wantEqual(t, "bytes left", len(rest), 0)
 	})
 }
 
@@ -172,20 +191,24 @@ func TestCutGzipIsNeverASuccess(t *testing.T) {
 }
 
 func TestSourceThatBreaksItsContract(t *testing.T) {
-	eachRead(t, func(t *testing.T, w wholeRead, _ poolio.Option) {
-		pool := poolio.WithPool(checkedPool(t, poolio.PoolConfig{Budget: 8 * MiB}))
-		for _, hint := range []int64{-1, 300 * KiB} {
-			read := func(then testio.ReaderFunc) error {
-				r := io.MultiReader(&testio.Stream{Data: make([]byte, 200*KiB)}, then)
-				_, err := w.read(r, pool, poolio.WithSizeHint(hint))
-				return err
+	eachPool(t, func(t *testing.T, p *poolio.Pool) {
+		for _, w := range wholeReads {
+			for _, c := range []struct{ before, hint int }{{200 * KiB, -1}, {200 * KiB, 300 * KiB}, {10, -1}, {0, -1}} {
+				read := func(then testio.ReaderFunc) error {
+					good := &testio.Stream{Data: make([]byte, c.before)}
+					_, err := w.read(testio.ReaderFunc(func(p []byte) (int, error) {
+						if len(good.Data) > 0 {
+							return good.Read(p)
+						}
+						return then(p)
+					}), poolio.WithPool(p), poolio.WithSizeHint(int64(c.hint)))
+					return err
+				}
+				wantErr(t, read(func([]byte) (int, error) { return 0, nil }), io.ErrNoProgress)
+				wantPanic(t, "the source testio.ReaderFunc returned -1", func() { _ = read(func([]byte) (int, error) { return -1, nil }) })
+				wantPanic(t, "the source", func() { _ = read(func(p []byte) (int, error) { return len(p) + 1, nil }) })
+				wantPanic(t, "its own", func() { _ = read(func([]byte) (int, error) { panic("its own") }) })
 			}
-			wantErr(t, read(func([]byte) (int, error) { return 0, nil }), io.ErrNoProgress)
-			wantPanic(t, "the source *io.multiReader returned -1", func() {
-				_, _ = w.read(io.MultiReader(testio.ReaderFunc(func([]byte) (int, error) { return -1, nil })), pool)
-			})
-			wantPanic(t, "the source", func() { _ = read(func(p []byte) (int, error) { return len(p) + 1, nil }) })
-			wantPanic(t, "its own", func() { _ = read(func([]byte) (int, error) { panic("its own") }) })
 		}
 	})
 }

@@ -40,8 +40,6 @@ func (s *source) open(r io.Reader, o settings) {
 	s.r, s.pool, s.limit, s.size, s.least = r, o.pool, o.limit, o.hint, 1
 	if _, ok := r.(*os.File); ok {
 		s.least = minRead
-	} else if n, ok := inMemory(r); ok {
-		s.size = int64(n)
 	}
 }
 
@@ -71,7 +69,7 @@ func (s *source) fill(buf *[]byte) error {
 		}
 		n, err := s.r.Read(room)
 		if uint(n) > uint(len(room)) {
-			s.badCount(n, len(room))
+			panicBadCount(s.r, n, len(room))
 		}
 		*buf = (*buf)[:len(*buf)+n]
 		s.got += int64(n)
@@ -101,8 +99,8 @@ func (s *source) read(p []byte) ([]byte, error) {
 	return p, err
 }
 
-func (s *source) badCount(n, room int) {
-	panic(fmt.Sprintf("poolio: the source %T returned %d from a Read of %d bytes", s.r, n, room))
+func panicBadCount(r io.Reader, n, room int) {
+	panic(fmt.Sprintf("poolio: the source %T returned %d from a Read of %d bytes", r, n, room))
 }
 
 // gather appends the input to c, a block at a time, until s.got has reached

@@ -89,21 +89,14 @@ func (c *Chain) CopyTo(dst []byte) {
 // Extend makes Room a new block: of want bytes or more if the budget allows, and
 // otherwise of at least least. It reports whether it could.
 func (c *Chain) Extend(p *Pool, want, least int) bool {
-	var b *Block
-	if uint(want-1) < p.quick {
-		b, _ = p.classes[classOf(want)].idle.Get().(*Block)
+	b := p.Idle(want)
+	if b == nil {
+		b = p.getUpTo(want, least)
 	}
 	if b != nil {
-		b.record.turn()
-	} else if b = p.getUpTo(want, least); b == nil {
-		return false
+		c.Open(b)
 	}
-	if c.block != nil {
-		c.close()
-	}
-	c.register(p)
-	c.block, c.tail = b, b.buf[:0]
-	return true
+	return b != nil
 }
 
 // Grow makes Room at least n bytes long, if it can get the memory.
@@ -122,7 +115,7 @@ func (c *Chain) nextSize(p *Pool, n int) int {
 
 // Adopt appends data, which is ordinary memory that nobody else will touch.
 func (c *Chain) Adopt(p *Pool, data []byte) {
-	c.open(p.ordinaryBlock(data))
+	c.Open(p.ordinaryBlock(data))
 	c.Commit(len(data))
 }
 
@@ -256,7 +249,7 @@ func (c *Chain) Join(p *Pool) []byte {
 		b := p.getOrdinary(n)
 		c.CopyTo(b.buf)
 		c.Release()
-		c.open(b)
+		c.Open(b)
 		c.Commit(n)
 	}
 	return slices.Clip(c.tail[c.read:])
@@ -278,8 +271,8 @@ func (c *Chain) release() {
 	c.unregister()
 }
 
-// open makes b the tail, with the caller's reference to it.
-func (c *Chain) open(b *Block) {
+// Open makes b the tail, with the caller's reference to it.
+func (c *Chain) Open(b *Block) {
 	if c.block != nil {
 		c.close()
 	}

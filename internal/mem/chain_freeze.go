@@ -19,10 +19,6 @@ func (c *Chain) Fit(p *Pool) Handle {
 		maxSlack  = 4
 		smallSize = 512 // no more than a block's own bookkeeping, roughly
 	)
-	if b, data := c.block, c.tail; c.list == nil && cap(data) > 0 && b.plain && len(data) >= cap(data)/maxSlack {
-		c.block, c.tail = nil, nil
-		return b.own.begin(b, data)
-	}
 	h, size := c.detach()
 	if size > smallSize {
 		if n := h.lease.one[0].end; size/maxSlack > n {

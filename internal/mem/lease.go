@@ -45,6 +45,9 @@ func (b *Block) hold(data []byte, as kind) Handle {
 	return l.begin(b, data)
 }
 
+// Freeze turns a block from Pool.Idle into a handle to its first n bytes.
+func (b *Block) Freeze(n int) Handle { return b.own.begin(b, b.buf[:n]) }
+
 func (l *lease) begin(b *Block, data []byte) Handle {
 	p := &l.one[0]
 	p.data, p.block, p.end = data, b, len(data)

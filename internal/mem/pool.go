@@ -150,6 +150,18 @@ func (p *Pool) prices(q request) prices {
 	return prices{best, pooled, q.n}
 }
 
+// Idle returns a block of at least n bytes if the pool is plain and has one at hand,
+// and otherwise nil.
+func (p *Pool) Idle(n int) *Block {
+	if uint(n-1) < p.quick {
+		if b, ok := p.classes[classOf(n)].idle.Get().(*Block); ok {
+			b.record.turn()
+			return b
+		}
+	}
+	return nil
+}
+
 // get returns a block for q, or nil if the budget has no room for it now.
 func (p *Pool) get(q request) *Block {
 	if p.plain {
@@ -262,7 +274,7 @@ func (p *Pool) getOrdinary(n int) *Block {
 
 // Checkout returns a handle to n writable bytes, or an error at once.
 func (p *Pool) Checkout(n int) (Handle, error) {
-	if uint(n-1) < p.quick {
+	if uint(n-1) < p.quick { // Idle, written out: the call would be a tenth of the cost
 		if b, ok := p.classes[classOf(n)].idle.Get().(*Block); ok {
 			b.record.turn()
 			return b.own.begin(b, b.buf[:n]), nil
