@@ -75,7 +75,7 @@ func verify(rivals []rival) error {
 			want = c.Digest
 		}
 		if c.Digest != want || want.Len == 0 {
-			return fmt.Errorf("%s gave %+v, and %s gave %+v", rivals[0].name, want, r.name, c.Digest)
+			return fmt.Errorf("%s gave %v, and %s gave %v", rivals[0].name, want, r.name, c.Digest)
 		}
 	}
 	return nil

@@ -1,6 +1,9 @@
 package measure
 
-import "hash/crc32"
+import (
+	"fmt"
+	"hash/crc32"
+)
 
 // A Consumer stands for the code that uses a job's bytes. It lets a job's rivals
 // be compared for their results, and then timed with the same code.
@@ -19,6 +22,8 @@ type Digest struct {
 	Len int64
 	CRC uint32
 }
+
+func (d Digest) String() string { return fmt.Sprintf("%d bytes with checksum %08x", d.Len, d.CRC) }
 
 // Use consumes the next bytes of a result.
 func (c *Consumer) Use(p []byte) {

@@ -118,7 +118,7 @@ func Conns(t testing.TB, network string) (near, far net.Conn) {
 	t.Helper()
 	address := "127.0.0.1:0"
 	if network == "unix" {
-		dir, err := os.MkdirTemp("", "s") // t.TempDir is too long for a socket's name
+		dir, err := os.MkdirTemp("", "s") //nolint:usetesting // t.TempDir is too long for a socket's name
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/poolio/poolio/internal/measure"
+)
+
+func TestRivalsAgreeAndTargetsNameThem(t *testing.T) {
+	dir := t.TempDir()
+	for _, r := range allRows() {
+		t.Run(r.id+" "+r.work, func(t *testing.T) {
+			if r.id == "W6" { // the whole row takes seconds, and gigabytes
+				r.rivals = func(dir string) []rival { return manyReadsRivals(dir, 2, 1) }
+			}
+			rivals := r.rivals(dir)
+			if err := verify(rivals); err != nil {
+				t.Error(err)
+			}
+			if rivals[0].role != ours || rivals[len(rivals)-1].role != limit {
+				t.Error("poolio must be first, and the limit last")
+			}
+			for _, target := range r.targets {
+				if !slices.ContainsFunc(rivals, func(r rival) bool {
+					return r.name == target.rival || target.rival == bestPeer && r.role == peer
+				}) {
+					t.Errorf("no rival for the target %v", target)
+				}
+			}
+		})
+	}
+}
+
+func TestRivalWithOtherBytesIsCaught(t *testing.T) {
+	giving := func(text string) rival {
+		return rival{run: func(c *measure.Consumer, _ int) { c.Use([]byte(text)) }}
+	}
+	if verify([]rival{giving("data"), giving("date")}) == nil || verify([]rival{giving(""), giving("")}) == nil {
+		t.Error("no error")
+	}
+}
+
+func TestTableKeepsOtherRowsAndShowsAMiss(t *testing.T) {
+	rows := []row{{id: "A1", work: "first"}, {id: "A2", work: "second", targets: []target{{bestPeer, wallTime, 1}}}}
+	taking := func(role role, name string, nanos float64) entry {
+		return entry{role, name, measure.Result{Nanos: measure.Samples{nanos}}}
+	}
+	o := outcome{rows[1], []entry{taking(ours, "poolio", 10), taking(peer, "slow", 30), taking(peer, "quick", 5), taking(limit, "least", 4)}}
+	got, err := withTable("top\n"+tableHead+"| A1 | first | kept |\n| A2 | second | old |\n\nend\n", rows, []outcome{o})
+	want := "top\n" + tableHead + "| A1 | first | kept |\n" +
+		"| A2 | second | 10.0 ns |  | 0.500× (0.500–0.500) quick | 4.00 ns | 0 B | 1× best peer (time): 0.500× |\n\nend\n"
+	if err != nil || got != want {
+		t.Errorf("error %v, page:\n%s", err, got)
+	}
+	if _, err := withTable("no table", rows, nil); err == nil || !strings.Contains(err.Error(), "no table") {
+		t.Errorf("error %v", err)
+	}
+}

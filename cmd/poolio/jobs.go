@@ -1,0 +1,180 @@
+package main
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/measure"
+)
+
+// A job is something that programs do with bytes, done in two ways.
+type job struct {
+	name, about string
+	usual, ours way
+}
+
+// A way makes one pass over the input, and gives its results to c.
+type way struct {
+	name string
+	pass func(in *input, c *measure.Consumer) error
+}
+
+var jobs = []job{
+	{
+		"readfile", "read the file into a slice",
+		way{"os.ReadFile", readFile(os.ReadFile)},
+		way{"poolio.ReadFile", readFile(func(name string) ([]byte, error) { return poolio.ReadFile(name) })},
+	},
+	{
+		"readall", "read it into a slice, as a stream of unknown size",
+		way{"io.ReadAll", asStream(readAllUsual)},
+		way{"poolio.ReadAll", asStream(readAll)},
+	},
+	{
+		"readview", "read that stream, use it and let it go",
+		way{"io.ReadAll", asStream(readAllUsual)},
+		way{"poolio.ReadView", asStream(readView)},
+	},
+	{
+		"bodies", "do the same to each 10 KB of it, as to requests in memory",
+		way{"io.ReadAll", asBodies(readAllUsual)},
+		way{"poolio.ReadView", asBodies(readView)},
+	},
+	{
+		"copy", "copy each of those requests to a sink",
+		way{"io.Copy", asBodies(copyUsual)},
+		way{"poolio.Copy", asBodies(copyPooled)},
+	},
+	{
+		"blocks", "take memory for each 32 KiB of it, fill it and let it go",
+		way{"make", inBlocksUsual},
+		way{"poolio.Checkout", inBlocks},
+	},
+	{
+		"buffer", "build it up in a buffer, 100 bytes at a time, and send it",
+		way{"bytes.Buffer", bufferUsual},
+		way{"poolio.Buffer", buffer},
+	},
+}
+
+const (
+	bodySize  = 10_000
+	blockSize = 32 << 10
+	writeSize = 100
+)
+
+func readFile(read func(string) ([]byte, error)) func(*input, *measure.Consumer) error {
+	return func(in *input, c *measure.Consumer) error {
+		data, err := read(in.path)
+		c.Use(data)
+		return err
+	}
+}
+
+// A stream hides a source's size and its WriteTo, as a request's body does.
+type stream struct{ io.Reader }
+
+// A streamFunc takes r to its end, and gives the bytes to c.
+type streamFunc func(r io.Reader, c *measure.Consumer) error
+
+func asStream(use streamFunc) func(*input, *measure.Consumer) error {
+	return func(in *input, c *measure.Consumer) error {
+		f, err := os.Open(in.path)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		return use(stream{f}, c)
+	}
+}
+
+func asBodies(use streamFunc) func(*input, *measure.Consumer) error {
+	body := new(bytes.Reader)
+	r := io.Reader(stream{body})
+	return func(in *input, c *measure.Consumer) error {
+		for at := 0; at < len(in.data); at += bodySize {
+			body.Reset(in.data[at:min(at+bodySize, len(in.data))])
+			if err := use(r, c); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func readAllUsual(r io.Reader, c *measure.Consumer) error {
+	data, err := io.ReadAll(r)
+	c.Use(data)
+	return err
+}
+
+func readAll(r io.Reader, c *measure.Consumer) error {
+	data, err := poolio.ReadAll(r)
+	c.Use(data)
+	return err
+}
+
+func readView(r io.Reader, c *measure.Consumer) error {
+	v, err := poolio.ReadView(r)
+	if err != nil {
+		return err
+	}
+	defer v.Release()
+	for chunk := range v.Chunks() {
+		c.Use(chunk)
+	}
+	return nil
+}
+
+func copyUsual(r io.Reader, c *measure.Consumer) error {
+	_, err := io.Copy(c, r)
+	return err
+}
+
+func copyPooled(r io.Reader, c *measure.Consumer) error {
+	_, err := poolio.Copy(c, r)
+	return err
+}
+
+func inBlocksUsual(in *input, c *measure.Consumer) error {
+	for part := range slices.Chunk(in.data, blockSize) {
+		block := make([]byte, len(part))
+		copy(block, part)
+		c.Use(block)
+	}
+	return nil
+}
+
+func inBlocks(in *input, c *measure.Consumer) error {
+	for part := range slices.Chunk(in.data, blockSize) {
+		block := poolio.Checkout(len(part))
+		copy(block.Bytes(), part)
+		c.Use(block.Bytes())
+		block.Release()
+	}
+	return nil
+}
+
+func bufferUsual(in *input, c *measure.Consumer) error {
+	var b bytes.Buffer
+	for part := range slices.Chunk(in.data, writeSize) {
+		b.Write(part)
+	}
+	_, err := b.WriteTo(c)
+	return err
+}
+
+func buffer(in *input, c *measure.Consumer) error {
+	var b poolio.Buffer
+	defer b.Release()
+	for part := range slices.Chunk(in.data, writeSize) {
+		if _, err := b.Write(part); err != nil {
+			return err
+		}
+	}
+	_, err := b.WriteTo(c)
+	return err
+}

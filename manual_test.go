@@ -1,0 +1,30 @@
+package poolio_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestCodeInTheManualIsThatOfAnExample(t *testing.T) {
+	read := func(name string) string {
+		data, err := os.ReadFile(name)
+		wantErr(t, err, nil)
+		return strings.NewReplacer("\t", "", "\r", "").Replace(string(data))
+	}
+	examples := read("example_test.go")
+	pages, _ := filepath.Glob("docs/*.md")
+	found := 0
+	for _, page := range append(pages, "README.md") {
+		for _, block := range regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read(page), -1) {
+			if found++; !strings.Contains(examples, block[1]) {
+				t.Errorf("%s has code that example_test.go lacks:\n%s", page, block[1])
+			}
+		}
+	}
+	if found == 0 {
+		t.Error("no code found")
+	}
+}
