@@ -207,7 +207,7 @@ func (b *Buffer) ReadByte() (byte, error) {
 // that w accepted.
 func (b *Buffer) WriteTo(w io.Writer) (int64, error) {
 	var one [1]mem.Piece
-	n, err := send(w, b.chain.Pieces(&one), b.mem(), mem.Handle{})
+	n, err := send(w, b.chain.Pieces(&one), mem.Handle{})
 	b.chain.Discard(int(n))
 	return n, err
 }

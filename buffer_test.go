@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -182,6 +183,10 @@ func TestMemoryStaysNearTheContents(t *testing.T) {
 			_, _ = b.WriteString("header")
 			_, _ = b.WriteView(v)
 		},
+		"grow much, write little": func(b *poolio.Buffer, _ poolio.View) {
+			b.Grow(32 * KiB)
+			_, _ = b.Write(filler[:100])
+		},
 		"a queue": func(b *poolio.Buffer, _ poolio.View) {
 			_, _ = b.Write(filler[:10_001])
 			_, _ = b.Read(filler[:10_000])
@@ -201,23 +206,84 @@ func TestMemoryStaysNearTheContents(t *testing.T) {
 	}
 }
 
-func TestWritingAndJoiningInTurnIsLinearAndWithinTheBudget(t *testing.T) {
-	p := checkedPool(t, poolio.PoolConfig{BlockSize: KiB, Budget: MiB})
-	b := poolio.NewBuffer(poolio.WithPool(p))
-	defer b.Release()
-	var err error
-	var at *byte
-	moves := 0
-	for err == nil && b.Len() < 8*MiB {
-		_, err = b.Write(make([]byte, 100))
-		if first := &b.Bytes()[0]; first != at {
-			at = first
+func TestGrowingAndJoiningInTurnIsLinearAndBoundedByTheBudget(t *testing.T) {
+	piece := make([]byte, 1000)
+	for name, grow := range map[string]func(*poolio.Buffer) error{
+		"Write":    func(b *poolio.Buffer) error { _, err := b.Write(piece); return err },
+		"Grow":     func(b *poolio.Buffer) error { b.Grow(len(piece)); _, err := b.Write(piece); return err },
+		"ReadFrom": func(b *poolio.Buffer) error { _, err := b.ReadFrom(&testio.Stream{Data: piece}); return err },
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := poolio.NewBuffer(poolio.WithPool(checkedPool(t, poolio.PoolConfig{BlockSize: KiB, Budget: MiB})))
+			defer b.Release()
+			var err error
+			moves := countMoves(b, func() bool {
+				err = grow(b)
+				return err == nil && b.Len() < 8*MiB
+			})
+			wantErr(t, err, poolio.ErrBudget)
+			wantAtMost(t, "moves", moves, 15)
+			wantAtMost(t, "Len", b.Len(), 2*MiB) // the room of the last join is off the books too
+		})
+	}
+}
+
+// countMoves calls Bytes after each step, and returns how often that moved the bytes.
+func countMoves(b *poolio.Buffer, step func() bool) (moves int) {
+	for step() {
+		room := cap(b.AvailableBuffer())
+		if b.Bytes(); cap(b.AvailableBuffer()) != room {
 			moves++
 		}
 	}
-	wantErr(t, err, poolio.ErrBudget)
-	wantAtMost(t, "moves", moves, 12)
-	wantAtMost(t, "Len", b.Len(), MiB)
+	return moves
+}
+
+func TestSlidingWindowIsRarelyMoved(t *testing.T) {
+	b := poolio.NewBuffer(poolio.WithPool(pooliotest.NewPool(t)))
+	defer b.Release()
+	_, _ = b.Write(make([]byte, MiB-100))
+	piece, steps := make([]byte, 100), 0
+	moves := countMoves(b, func() bool {
+		_, _ = b.Read(piece)
+		_, _ = b.Write(piece)
+		steps++
+		return steps < 2000
+	})
+	wantAtMost(t, "moves", moves, 2)
+}
+
+func TestBytesLeavesAvailableBufferAndGrowAlone(t *testing.T) {
+	p := pooliotest.NewPool(t)
+	b := poolio.NewBuffer(poolio.WithPool(p))
+	defer b.Release()
+	data := testio.Bytes(3000)
+	for piece := range slices.Chunk(data, 100) {
+		_, _ = b.Write(piece)
+	}
+	b.Grow(10 * KiB)
+	trailer := append(b.AvailableBuffer(), "trailer"...)
+	wantBytes(t, b.Bytes(), data)
+	wantAtMost(t, "the room asked for", 10*KiB, cap(b.AvailableBuffer()))
+	_, _ = b.Write(append(trailer, '!'))
+	wantBytes(t, b.Bytes(), append(data, "trailer!"...))
+}
+
+func TestBytesOfAWipingPoolStayInIt(t *testing.T) {
+	plain, wiping := poolio.NewPool(poolio.PoolConfig{}), poolio.NewPool(poolio.PoolConfig{Zero: true})
+	first := viewIn(t, plain, make([]byte, 1000))
+	defer first.Release()
+	b := poolio.NewBuffer(poolio.WithPool(wiping))
+	_, _ = b.WriteView(first)
+	_, _ = b.WriteString("secret")
+	v := b.Freeze()
+	defer v.Release()
+
+	before := plain.Stats().Checkouts
+	v.Bytes()
+	v.Slice(998, 1006).Release()
+	_, _ = v.WriteTo(io.Discard)
+	wantEqual(t, "copies in the other pool", plain.Stats().Checkouts-before, 0)
 }
 
 func TestResetKeepsOneBlockAndDrainingKeepsNone(t *testing.T) {

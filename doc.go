@@ -22,8 +22,8 @@
 //	defer v.Release()
 //
 // A second Release does nothing, even if the memory has a new holder by then.
-// A forgotten one costs only reuse: the collector frees the memory and the
-// pool's books recover. The one mistake that can corrupt data is to keep a
+// A forgotten one costs only reuse: once nothing points to the memory, the
+// collector frees it and the pool's books recover. The one mistake that can corrupt data is to keep a
 // slice from Bytes or Chunks past Release. Package pooliotest exposes that in
 // tests.
 //

@@ -129,7 +129,7 @@ func (p *Pool) CheckoutContext(ctx context.Context, n int) (Block, error) {
 
 // Stats describes a pool. The counts run from its creation.
 type Stats struct {
-	InUse       int64 // bytes of blocks checked out now
+	InUse       int64 // bytes of blocks checked out now; under a budget, all that it counts
 	ReserveFree int   // reserve blocks available now
 	Checkouts   int64 // blocks handed out, to users and to poolio's own calls
 	Misses      int64 // checkouts that found the reserve empty or, with no reserve, had to allocate

@@ -75,6 +75,16 @@ func TestCheckSeesBlocksHeldThroughAnotherPool(t *testing.T) {
 	wantReport(t, p, "4096 bytes in use", "another pool")
 }
 
+func TestCheckSeesItsBuffersViewOfAnotherPoolsBlocks(t *testing.T) {
+	p := checkedPool(t, poolio.PoolConfig{})
+	b := poolio.NewBuffer(poolio.WithPool(p))
+	v := viewIn(t, poolio.NewPool(poolio.PoolConfig{}), make([]byte, 4*KiB))
+	_, _ = b.WriteView(v)
+	v.Release()
+	defer b.Freeze().Release()
+	wantReport(t, p, "View not released")
+}
+
 func TestCheckReportsAWriteAfterRelease(t *testing.T) {
 	for _, reused := range []bool{false, true} {
 		for _, c := range []poolio.PoolConfig{{Checked: true}, {Checked: true, Reserve: 1, Zero: true}} {

@@ -15,7 +15,9 @@ import (
 func ReadView(r io.Reader, opts ...Option) (View, error) {
 	o := apply(opts)
 	if n, ok := inMemory(r); ok {
-		o.hint = int64(n)
+		if o.hint = int64(n); n == 0 {
+			return View{}, nil
+		}
 	}
 	h := readHead(r, o)
 	if h.err == io.EOF && h.snug() {
@@ -71,8 +73,10 @@ func AppendAll(dst []byte, r io.Reader, opts ...Option) ([]byte, error) {
 	o := apply(opts)
 	var h head
 	if n, ok := inMemory(r); ok {
-		if o.hint = int64(n); o.hint <= o.limit && (n == 0 || o.pool.Charge(n)) {
-			return appendKnown(dst, r, n, o.pool), nil
+		if o.hint = int64(n); o.hint <= o.limit {
+			if dst, ok = appendKnown(dst, r, n, o.pool); ok {
+				return dst, nil
+			}
 		}
 	} else if o.hint < minRead && cap(dst)-len(dst) < minRead {
 		if h = readHead(r, o); h.err == io.EOF {

@@ -1,18 +1,22 @@
 package poolio
 
 import (
-	"bytes"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/poolio/poolio/internal/mem"
 )
 
-// appendKnown appends the n bytes of a source that is in memory, for which the
-// caller has charged the budget.
-func appendKnown(dst []byte, r io.Reader, n int, pool *mem.Pool) []byte {
-	dst = grow(dst, n, cap(dst), pool)
+// appendKnown appends the n bytes of a source that is in memory, unless that takes new
+// memory for which the budget has no room.
+func appendKnown(dst []byte, r io.Reader, n int, pool *mem.Pool) (_ []byte, ok bool) {
+	if n > cap(dst)-len(dst) {
+		if !pool.Charge(n) {
+			return dst, false
+		}
+		defer pool.Refund(n)
+		dst = grow(dst, n, cap(dst), pool)
+	}
 	room := dst[len(dst) : len(dst)+n]
 	// These sources cannot fail.
 	if random, ok := r.(randomReader); ok && readersFor(n) > 1 {
@@ -20,8 +24,7 @@ func appendKnown(dst []byte, r io.Reader, n int, pool *mem.Pool) []byte {
 	} else {
 		_, _ = r.Read(room)
 	}
-	pool.Refund(n)
-	return dst[:len(dst)+n]
+	return dst[:len(dst)+n], true
 }
 
 // appendRest appends h and whatever follows it.
@@ -151,24 +154,29 @@ func (a *appender) join(more int) {
 // shows nor keeps much of the memory that was never written.
 func (a *appender) result() []byte {
 	a.join(0)
-	switch n := len(a.dst); {
-	case n >= a.planned:
+	n := len(a.dst)
+	if n >= a.planned {
 		return a.dst
-	case n < a.planned/2:
-		return slices.Clip(bytes.Clone(a.dst))
 	}
-	return slices.Clip(a.dst)
+	keep := min(grownCap(n, a.given), cap(a.dst))
+	if keep < cap(a.dst)/2 {
+		return append(make([]byte, 0, keep), a.dst...)
+	}
+	clear(a.dst[n:keep])
+	return a.dst[:n:keep]
 }
 
-// grow returns dst with room for n more bytes, which the caller will fill. A slice
-// that the caller gave with some capacity grows by half of that at least, so
-// that appending to it again and again takes linear time.
+// grownCap returns the capacity for a result of n bytes. A slice that the caller gave
+// grows by half at least, so that appending to it again and again takes linear time.
+func grownCap(n, given int) int { return max(n, given+given/2) }
+
+// grow returns dst with room for n more bytes, which the caller will fill.
 func grow(dst []byte, n, given int, pool *mem.Pool) []byte {
 	need := len(dst) + n
 	if need <= cap(dst) {
 		return dst
 	}
-	grown := pool.Ordinary(max(need, given+given/2))
+	grown := pool.Ordinary(grownCap(need, given))
 	clear(grown[need:])
 	return grown[:copy(grown, dst)]
 }

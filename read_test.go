@@ -290,17 +290,19 @@ func TestEmptyInputIsAnEmptySliceAsInTheStandardLibrary(t *testing.T) {
 }
 
 func TestAppendingAgainAndAgainIsLinear(t *testing.T) {
-	var all []byte
-	moves := 0
-	for range 2000 {
-		before := cap(all)
-		all, _ = poolio.AppendAll(all, &testio.Stream{Data: make([]byte, 700)}, poolio.WithSizeHint(700))
-		if cap(all) != before {
-			moves++
+	for _, hint := range []int64{-1, 699, 700, 701, 5000, MiB} {
+		var all []byte
+		moves := 0
+		for range 2000 {
+			before := cap(all)
+			all, _ = poolio.AppendAll(all, &testio.Stream{Data: make([]byte, 700)}, poolio.WithSizeHint(hint))
+			if cap(all) != before {
+				moves++
+			}
 		}
+		wantEqual(t, "len", len(all), 2000*700)
+		wantAtMost(t, fmt.Sprint("moves with a hint of ", hint), moves, 25)
 	}
-	wantEqual(t, "len", len(all), 2000*700)
-	wantAtMost(t, "moves", moves, 25)
 }
 
 func TestBudgetBoundsWholeReadsWhateverIsKnownOfTheirSize(t *testing.T) {
@@ -348,4 +350,14 @@ func TestSpentBudgetRefusesWithoutTouchingTheSource(t *testing.T) {
 	wantErr(t, err, poolio.ErrBudget)
 	_, err = poolio.ReadAll(r, poolio.WithPool(p), poolio.WithSizeHint(4*KiB))
 	wantErr(t, err, poolio.ErrBudget)
+}
+
+func TestSpentBudgetAllowsReadsThatNeedNoMemory(t *testing.T) {
+	p := checkedPool(t, poolio.PoolConfig{Budget: KiB})
+	defer checkout(t, p, KiB).Release()
+	_, err := poolio.ReadView(strings.NewReader(""), poolio.WithPool(p))
+	wantErr(t, err, nil)
+	got, err := poolio.AppendAll(make([]byte, 0, 5), strings.NewReader("hello"), poolio.WithPool(p))
+	wantErr(t, err, nil)
+	wantEqual(t, "bytes", string(got), "hello")
 }

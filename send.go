@@ -16,7 +16,7 @@ const minWrite = 16 << 10
 
 // send writes pieces to w, in as few calls as w allows. The pieces are held by
 // the caller, or by owner, which the sink is in a position to release.
-func send(w io.Writer, pieces []mem.Piece, pool *mem.Pool, owner mem.Handle) (int64, error) {
+func send(w io.Writer, pieces []mem.Piece, owner mem.Handle) (int64, error) {
 	switch len(pieces) {
 	case 0:
 		return 0, nil
@@ -27,10 +27,10 @@ func send(w io.Writer, pieces []mem.Piece, pool *mem.Pool, owner mem.Handle) (in
 	// Only these exact types: a wrapper that embeds one inherits its writev, which
 	// would go round the wrapper's own Write.
 	switch w.(type) {
-	case *net.TCPConn, *net.UnixConn:
+	case *net.TCPConn, *net.UnixConn, *net.UDPConn, *net.IPConn:
 		return sendGathered(w, pieces)
 	}
-	return sendJoined(w, pieces, pool, owner)
+	return sendJoined(w, pieces, owner)
 }
 
 // A vector is the argument of a gathered write. It is pooled because
@@ -64,7 +64,8 @@ func sendGathered(conn io.Writer, pieces []mem.Piece) (sent int64, err error) {
 
 // sendJoined writes large pieces as they are, and joins small ones so that each
 // write but the last has at least minWrite bytes.
-func sendJoined(w io.Writer, pieces []mem.Piece, pool *mem.Pool, owner mem.Handle) (sent int64, err error) {
+func sendJoined(w io.Writer, pieces []mem.Piece, owner mem.Handle) (sent int64, err error) {
+	pool := mem.PoolFor(pieces, defaultPool.blocks)
 	var scratch *mem.Block
 	defer func() {
 		if scratch != nil {

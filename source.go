@@ -147,7 +147,7 @@ func (s *source) nextBlock() int {
 // fitted exactly, which only another read can tell; it goes to ordinary memory.
 func (s *source) refused(c *mem.Chain) error {
 	if s.got == 0 {
-		return s.pool.Refuse(s.nextBlock())
+		return c.Refuse(s.pool, s.least)
 	}
 	probe, err := s.read(make([]byte, minRead))
 	if len(probe) == 0 {
@@ -155,7 +155,7 @@ func (s *source) refused(c *mem.Chain) error {
 	}
 	c.Adopt(s.pool, probe)
 	if err == nil || err == io.EOF {
-		return s.pool.Refuse(s.nextBlock())
+		return c.Refuse(s.pool, s.least)
 	}
 	return err
 }

@@ -88,13 +88,13 @@ func (v View) ReadAt(p []byte, off int64) (int, error) {
 }
 
 // WriteTo writes the bytes of v to w. It does not consume them, so it can be
-// called again. A TCP or Unix connection gets them in one gathered write, and
-// any other sink in few, large writes.
+// called again. A connection of package net gets them in one gathered write,
+// and any other sink in few, large writes.
 func (v View) WriteTo(w io.Writer) (int64, error) {
 	if v.h.Released() {
 		return 0, ErrReleased
 	}
-	return send(w, v.h.Pieces(), v.h.Pool(defaultPool.blocks), v.h)
+	return send(w, v.h.Pieces(), v.h)
 }
 
 // Clone returns a new holder of the same bytes, which the caller releases. The

@@ -71,11 +71,19 @@ func pickJobs(names string) ([]job, error) {
 		name = strings.TrimSpace(name)
 		i := slices.IndexFunc(jobs, func(j job) bool { return strings.EqualFold(j.name, name) })
 		if i < 0 {
-			return nil, fmt.Errorf("there is no job %q", name)
+			return nil, fmt.Errorf("there is no job %q; the jobs are %s", name, jobNames())
 		}
 		picked = append(picked, jobs[i])
 	}
 	return picked, nil
+}
+
+func jobNames() string {
+	var names []string
+	for _, j := range jobs {
+		names = append(names, j.name)
+	}
+	return strings.Join(names, ", ")
 }
 
 func runJobs(ctx context.Context, file string, picked []job, budget time.Duration, bar *measure.Bar) (report, error) {

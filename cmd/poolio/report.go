@@ -74,7 +74,7 @@ func (r report) writeTable(w io.Writer) error {
 	fmt.Fprintf(t, "job\tway\t%7s\tallocated\tcollections\tratio\n", "time")
 	for _, j := range r.Jobs {
 		fmt.Fprintf(t, "%s\t%s\t\n", j.Name, j.Usual)
-		fmt.Fprintf(t, "\t%s\t%s\n", j.Poolio, describeRatio(j.Ratio))
+		fmt.Fprintf(t, "\t%s\t%s\n", j.Poolio, r.describeRatio(j.Ratio))
 	}
 	_ = t.Flush() // a Builder never fails
 	b.WriteString("\nThe two ways gave identical results in every job. Figures are for one pass over\n" +
@@ -100,9 +100,11 @@ func (c cost) String() string {
 	return fmt.Sprintf("%s\t%7s\t%9s\t%11.3f", c.Name, measure.Duration(c.Nanos), measure.Size(c.Bytes), c.Collections)
 }
 
-func describeRatio(ratio float64) string {
+func (r report) describeRatio(ratio float64) string {
 	const noise = 1.1
 	switch {
+	case r.Bytes == 0:
+		return "no data"
 	case ratio > noise:
 		return measure.Number(ratio) + "× faster"
 	case ratio < 1/noise:

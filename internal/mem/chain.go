@@ -1,6 +1,9 @@
 package mem
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // A Chain is a queue of bytes: some finished pieces, and then a tail that can be
 // written to. The zero Chain is empty and holds nothing.
@@ -13,6 +16,10 @@ type Chain struct {
 
 	list   *list // nil unless it has a piece
 	listed int   // bytes in list
+
+	// former is the tail that Join last replaced. Joining changes no byte, so the
+	// user may still be writing to its room.
+	former *Block
 
 	holder *holder // in a checked pool, while it has a block
 }
@@ -90,7 +97,7 @@ func (c *Chain) CopyTo(dst []byte) {
 // otherwise of at least least. It reports whether it could.
 func (c *Chain) Extend(p *Pool, want, least int) bool {
 	b := p.Idle(want)
-	if b == nil {
+	if b == nil && p.affords(c.offBooks()) {
 		b = p.getUpTo(want, least)
 	}
 	if b != nil {
@@ -99,11 +106,38 @@ func (c *Chain) Extend(p *Pool, want, least int) bool {
 	return b != nil
 }
 
+// offBooks returns how many bytes Join has moved to ordinary memory. They count
+// against the chain's growth, or growing and joining in turn would escape the budget.
+func (c *Chain) offBooks() int {
+	if b := c.frontBlock(); b != nil && b.record == nil {
+		return len(c.Front())
+	}
+	return 0
+}
+
+func (c *Chain) frontBlock() *Block {
+	if l := c.list; l != nil {
+		return l.pieces[l.head].block
+	}
+	return c.block
+}
+
+// Refuse returns the error for a chain that could not grow by n bytes.
+func (c *Chain) Refuse(p *Pool, n int) error { return p.Refuse(c.offBooks() + n) }
+
 // Grow makes Room at least n bytes long, if it can get the memory.
 func (c *Chain) Grow(p *Pool, n int) {
-	if n > len(c.Room()) && n <= MaxBlock {
-		c.Extend(p, max(n, c.nextSize(p, n)), n)
+	room := len(c.Room())
+	if n <= room || n > MaxBlock {
+		return
 	}
+	want := max(n, c.nextSize(p, n))
+	if room >= n/2 && n <= MaxBlock/2 {
+		// The caller uses little of what it asks for, and would leave a whole block
+		// behind each time.
+		want = max(want, 2*n)
+	}
+	c.Extend(p, want, n)
 }
 
 // nextSize returns the size of block to add for a write of n bytes. Starting
@@ -122,8 +156,8 @@ func (c *Chain) Adopt(p *Pool, data []byte) {
 // Write appends all of data to c, or nothing.
 func Write[T string | []byte](c *Chain, p *Pool, data T) error {
 	before := c.Len()
-	if len(data) > len(c.Room()) && !c.affords(p, len(data)) {
-		return p.Refuse(len(data))
+	if !p.affords(len(data) - len(c.Room())) { // refused before it can crowd others out
+		return c.Refuse(p, len(data))
 	}
 	for {
 		n := copy(c.Room(), data)
@@ -133,24 +167,9 @@ func Write[T string | []byte](c *Chain, p *Pool, data T) error {
 		}
 		if !c.Extend(p, c.nextSize(p, len(data)), 1) {
 			c.Truncate(p, before)
-			return p.Refuse(len(data))
+			return c.Refuse(p, len(data))
 		}
 	}
-}
-
-// affords reports whether the budget has room now for a write of n bytes, so
-// that a hopeless one is refused before it crowds others out.
-func (c *Chain) affords(p *Pool, n int) bool {
-	if p.budget == nil {
-		return true
-	}
-	need := n - len(c.Room())
-	if c.block != nil && c.block.record == nil {
-		// Join has moved the bytes off the books. Count them, or writing and
-		// joining in turn would escape the budget.
-		need = n + len(c.tail) - c.read
-	}
-	return int64(need) <= p.budget.free()
 }
 
 // WriteView appends all of h's bytes to c, or nothing. It shares large pieces.
@@ -238,6 +257,7 @@ func (c *Chain) Reset(p *Pool) {
 		c.release()
 		return
 	}
+	c.releaseFormer()
 	c.tail, c.read = c.tail[:0], 0
 }
 
@@ -246,11 +266,16 @@ func (c *Chain) Reset(p *Pool) {
 func (c *Chain) Join(p *Pool) []byte {
 	if c.list != nil {
 		n := c.Len()
-		b := p.getOrdinary(n)
+		// Room that Grow made must stay, and a share of n more keeps the copying linear
+		// for a caller that writes and joins in turn.
+		b := p.getOrdinary(n + min(max(len(c.Room()), n/4), math.MaxInt-n))
 		c.CopyTo(b.buf)
-		c.Release()
+		former := c.block
+		c.block = nil
+		c.release()
 		c.Open(b)
 		c.Commit(n)
+		c.former = former
 	}
 	return slices.Clip(c.tail[c.read:])
 }
@@ -266,9 +291,17 @@ func (c *Chain) release() {
 	c.releaseList()
 	if c.block != nil {
 		c.block.Release()
-		c.block, c.tail, c.read = nil, nil, 0
 	}
+	c.block, c.tail, c.read = nil, nil, 0
+	c.releaseFormer()
 	c.unregister()
+}
+
+func (c *Chain) releaseFormer() {
+	if c.former != nil {
+		c.former.Release()
+		c.former = nil
+	}
 }
 
 // Open makes b the tail, with the caller's reference to it.

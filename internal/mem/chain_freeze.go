@@ -9,7 +9,7 @@ func (c *Chain) Freeze(p *Pool) Handle {
 	if n := h.Len(); n > 0 && wasteful(n, size) {
 		return h.moveTo(p.getOrdinary(n))
 	}
-	return h
+	return h.checkedBy(p)
 }
 
 // Fit is Freeze for a chain that has only been gathered into, and whose first
@@ -54,7 +54,7 @@ func (c *Chain) Take(p *Pool, n int) Handle {
 	if b != nil {
 		h = s.copyIn(b)
 	} else {
-		h = s.share()
+		h = s.share().checkedBy(p)
 	}
 	c.Discard(n)
 	return h
@@ -63,6 +63,7 @@ func (c *Chain) Take(p *Pool, n int) Handle {
 // detach empties the chain into a handle without copying, and returns the size
 // of the blocks that the handle holds.
 func (c *Chain) detach() (h Handle, size int) {
+	c.releaseFormer()
 	c.unregister()
 	b, data := c.block, c.tail[c.read:]
 	if c.list != nil || len(data) == 0 {
@@ -81,6 +82,14 @@ func (c *Chain) detach() (h Handle, size int) {
 	}
 	c.block, c.tail, c.read = nil, nil, 0
 	return b.hold(data, kindView), len(b.buf)
+}
+
+// checkedBy has p record a new handle whose blocks are all of unchecked pools.
+func (h Handle) checkedBy(p *Pool) Handle {
+	if l := h.lease; p.checker != nil && l != nil && l.holder == nil {
+		l.holder = p.checker.open(kindView)
+	}
+	return h
 }
 
 // moveTo copies h's bytes into b, releases h, and returns a handle that owns b.

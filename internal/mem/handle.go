@@ -36,14 +36,6 @@ func (h Handle) Pieces() []Piece {
 	return h.live().pieces()
 }
 
-// Pool returns the pool of the first piece, or fallback if it has none.
-func (h Handle) Pool(fallback *Pool) *Pool {
-	if pieces := h.Pieces(); len(pieces) > 0 && pieces[0].block != nil {
-		return pieces[0].block.pool
-	}
-	return fallback
-}
-
 // Only returns the bytes of a handle that is known to have one piece at most.
 func (h Handle) Only() []byte {
 	if h.lease == nil {
@@ -62,7 +54,7 @@ func (h Handle) Bytes(fallback *Pool) []byte {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.joined == nil {
-		m.joined = h.Pool(fallback).getOrdinary(n)
+		m.joined = PoolFor(m.pieces, fallback).getOrdinary(n)
 		span{pieces: m.pieces, n: n}.copyTo(m.joined.buf)
 	}
 	return m.joined.buf[:n:n]
@@ -102,7 +94,7 @@ func (h Handle) Slice(i, j int, fallback *Pool) Handle {
 	}
 	s := cut(h.Pieces(), i, j)
 	if s.pieces[0].block == nil || wasteful(s.n, pinned(s.pieces)) {
-		return s.copyIn(h.Pool(fallback).getOrdinary(s.n))
+		return s.copyIn(PoolFor(s.pieces, fallback).getOrdinary(s.n))
 	}
 	return s.share()
 }

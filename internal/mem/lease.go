@@ -59,16 +59,16 @@ func (l *list) hold() Handle {
 	if l.head > 0 {
 		l.compact()
 	}
-	end := 0
+	held, end := leases.Get().(*lease), 0
 	for i := range l.pieces {
-		end += len(l.pieces[i].data)
-		l.pieces[i].end = end
+		p := &l.pieces[i]
+		end += len(p.data)
+		p.end = end
+		if b := p.block; b != nil && b.pool.checker != nil && held.holder == nil {
+			held.holder = b.pool.checker.open(kindView)
+		}
 	}
-	held := leases.Get().(*lease)
 	held.many, held.one[0].end = l, end
-	if b := l.pieces[0].block; b != nil && b.pool.checker != nil {
-		held.holder = b.pool.checker.open(kindView)
-	}
 	return Handle{held, held.gen.Load()}
 }
 
@@ -108,7 +108,7 @@ func (h Handle) Release() {
 	}
 	b := l.one[0].block
 	l.one[0].data, l.one[0].block = nil, nil
-	if b == nil || l != b.own || !b.plain || b.shared() {
+	if b == nil || l != b.own || !b.plain || b.shared() || l.holder != nil {
 		l.end(b)
 		return
 	}

@@ -21,6 +21,20 @@ type Piece struct {
 // Bytes returns the piece's bytes, with no spare capacity.
 func (p *Piece) Bytes() []byte { return p.data[:len(p.data):len(p.data)] }
 
+// PoolFor returns the pool in which to copy some pieces: one of theirs, and one that
+// wipes its blocks if any does. For lent pieces it is the fallback.
+func PoolFor(pieces []Piece, fallback *Pool) *Pool {
+	if len(pieces) == 0 || pieces[0].block == nil {
+		return fallback
+	}
+	for i := range pieces {
+		if p := pieces[i].block.pool; p.zero {
+			return p
+		}
+	}
+	return pieces[0].block.pool
+}
+
 // A span is n bytes of some pieces, from skip bytes into the first to somewhere
 // in the last.
 type span struct {

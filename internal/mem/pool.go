@@ -242,6 +242,9 @@ func (p *Pool) Working(n int) *Block {
 	return p.obtain(q, price)
 }
 
+// affords reports whether the budget has room for n more bytes now.
+func (p *Pool) affords(n int) bool { return p.budget == nil || n <= 0 || int64(n) <= p.budget.free() }
+
 // getUpTo returns a block of want bytes or more. If the budget has no room for
 // that it returns a smaller one, down to least bytes, and then nil.
 func (p *Pool) getUpTo(want, least int) *Block {
