@@ -8,8 +8,8 @@ import "sync/atomic"
 //
 // It is written with a plain store. The memory model promises that a racing
 // read of one machine word sees a value that was written, and a statistic needs
-// no more. Go has no atomic store without a fence, and two fences would nearly
-// double the cost of a checkout and its release.
+// no more. Go has no atomic store without a fence, and two fences would add a
+// third to the cost of a checkout and its release.
 type tally struct{ n int64 }
 
 func (t *tally) add() { t.n++ }
