@@ -25,8 +25,6 @@ func wantAllocs(t *testing.T, what string, want float64, f func()) {
 	wantEqual(t, "allocations of "+what, testing.AllocsPerRun(5, f), want)
 }
 
-var nowhere io.Writer = testio.WriterFunc(func(p []byte) (int, error) { return len(p), nil })
-
 func TestWholeReadsAllocateOnlyTheResult(t *testing.T) {
 	for _, size := range []int{1, 1000, 64 * KiB, 100_000, 3 * MiB} {
 		data, dst := make([]byte, size), make([]byte, 0, size)
@@ -104,4 +102,35 @@ func TestHoldingAllocatesNothing(t *testing.T) {
 			}
 		})
 	})
+}
+
+func TestReaderAllocatesNothingPerFrame(t *testing.T) {
+	near, far := testio.Conns(t, "tcp")
+	go func() { _, _ = poolio.Copy(far, endless('\n')) }()
+	for name, source := range map[string]io.Reader{"stream": endless('\n'), "tcp": near} {
+		r := poolio.NewReader(source)
+		r.BeforeRead(func() error { return nil })
+		var kept [64]poolio.View
+		i := 0
+		frame := func() {
+			n, sum := []int{100, KiB, 4 * KiB, 70_000}[i%4], 0
+			_, _ = r.ReadBE(3)
+			_, _ = r.ReadUvarint()
+			_, _ = r.ReadUntil("\n\n")
+			_, _, _ = r.ReadLine()
+			_, _ = r.Next(n)
+			_ = r.ReadRange(n, func(p []byte) { sum += len(p) })
+			_, _ = r.CopyN(nowhere, int64(n))
+			_ = r.Skip(n)
+			kept[i].Release()
+			kept[i], _ = r.Take(n)
+			i = (i + 1) % len(kept)
+		}
+		// A connection's reads vary in size, so its pool is warm only on average.
+		wantEqual(t, "allocations from "+name, testing.AllocsPerRun(3000, frame), 0)
+		for _, v := range kept {
+			v.Release()
+		}
+		r.Release()
+	}
 }

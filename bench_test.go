@@ -116,3 +116,55 @@ func BenchmarkClone(b *testing.B) {
 		v.Clone().Release()
 	}
 }
+
+// A cycle is a source that repeats its data for ever.
+type cycle struct {
+	data []byte
+	at   int
+}
+
+func (c *cycle) Read(p []byte) (int, error) {
+	n := copy(p, c.data[c.at:])
+	c.at = (c.at + n) % len(c.data)
+	return n, nil
+}
+
+func benchmarkFrames(b *testing.B, payload func(r *poolio.Reader, n int)) {
+	for _, size := range []int{100, KiB, 4 * KiB, 64 * KiB} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			r := poolio.NewReader(&cycle{data: testio.Bytes((512*KiB/(size+15) + 1) * (size + 15))})
+			defer r.Release()
+			b.SetBytes(int64(size))
+			for b.Loop() {
+				_, _ = r.Next(11)
+				payload(r, size)
+				_ = r.Skip(4)
+			}
+		})
+	}
+}
+
+func BenchmarkNext(b *testing.B) {
+	benchmarkFrames(b, func(r *poolio.Reader, n int) { _, _ = r.Next(n) })
+}
+
+func BenchmarkTake(b *testing.B) {
+	var kept [64]poolio.View
+	i := 0
+	benchmarkFrames(b, func(r *poolio.Reader, n int) {
+		i = (i + 1) % len(kept)
+		kept[i].Release()
+		kept[i], _ = r.Take(n)
+	})
+	for _, v := range kept {
+		v.Release()
+	}
+}
+
+func BenchmarkReadSlice(b *testing.B) {
+	r := poolio.NewReader(&cycle{data: bytes.Repeat([]byte("a line of 20 bytes.\n"), 10_000)})
+	defer r.Release()
+	for b.Loop() {
+		_, _ = r.ReadSlice('\n')
+	}
+}

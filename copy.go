@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"slices"
 	"syscall"
+
+	"github.com/poolio/poolio/internal/socket"
 )
 
 // Copy copies from src to dst until src ends, like [io.Copy], and returns the
@@ -29,20 +31,30 @@ func Copy(dst io.Writer, src io.Reader, opts ...Option) (int64, error) {
 	}
 	var s source
 	s.open(src, o)
-
-	// WriteTo cannot be stopped at a limit without reading past it.
-	if to, ok := src.(io.WriterTo); ok && o.limit == noLimit && (!isDescriptor(src) || writeToIsDirect(dst, src)) {
-		return to.WriteTo(dst)
-	}
-	from, ok := dst.(io.ReaderFrom)
-	switch {
-	case !ok:
-	case o.limit == noLimit && (!isDescriptor(dst) || readFromIsDirect(dst, src)):
-		return from.ReadFrom(src)
-	case o.limit != noLimit && readFromIsDirect(dst, src):
-		return s.copyLimited(from)
+	if n, done, err := s.copyDirect(dst); done {
+		return n, err
 	}
 	return s.copyThroughBlock(dst)
+}
+
+// copyDirect leaves the copy to the source or the sink, and reports whether either
+// would do better than a block.
+func (s *source) copyDirect(dst io.Writer) (written int64, done bool, err error) {
+	src, limited := s.r, s.limit != noLimit
+	to, isTo := src.(io.WriterTo)
+	from, isFrom := dst.(io.ReaderFrom)
+	switch {
+	// WriteTo cannot be stopped at a limit without reading past it.
+	case isTo && !limited && (!isDescriptor(src) || writeToIsDirect(dst, src)):
+		written, err = to.WriteTo(dst)
+	case isFrom && !limited && (!isDescriptor(dst) || readFromIsDirect(dst, src)):
+		written, err = from.ReadFrom(src)
+	case isFrom && limited && readFromIsDirect(dst, src):
+		written, err = s.copyLimited(from)
+	default:
+		return 0, false, nil
+	}
+	return written, true, err
 }
 
 func (s *source) copyThroughBlock(dst io.Writer) (written int64, err error) {
@@ -110,11 +122,7 @@ func hasDescriptor(src io.Reader) bool {
 // the kernel to copy where dst's ReadFrom cannot: to a Unix stream.
 func writeToIsDirect(dst io.Writer, src io.Reader) bool {
 	conn, ok := dst.(*net.UnixConn)
-	if !ok || runtime.GOOS != "linux" {
-		return false
-	}
-	addr := conn.LocalAddr()
-	return (addr == nil || addr.Network() == "unix") && hasDescriptor(src)
+	return ok && runtime.GOOS == "linux" && socket.IsStream(conn) && hasDescriptor(src)
 }
 
 // readFromIsDirect reports whether dst's ReadFrom may get the kernel to copy from

@@ -1,5 +1,5 @@
 // Package poolio moves bytes without allocating or copying them: whole-input
-// reads, byte pools, and views that share pooled memory.
+// reads, byte pools, views that share pooled memory, and a buffered reader.
 //
 // # Reading a whole input
 //
@@ -7,6 +7,12 @@
 // [AppendAll] reads into a slice that the caller has already. Their results are
 // ordinary memory. [ReadView] leaves the input in pooled blocks and allocates
 // nothing. All of them take a limit: see [WithLimit].
+//
+// # Parsing a stream
+//
+// [Reader] replaces bufio.Reader. It also lends or shares whole frames without
+// copying them, keeps its place after a timeout, and holds no memory while it
+// waits on a connection.
 //
 // # Ownership
 //
@@ -24,8 +30,8 @@
 // A second Release does nothing, even if the memory has a new holder by then.
 // A forgotten one costs only reuse: once nothing points to the memory, the
 // collector frees it and the pool's books recover. The one mistake that can corrupt data is to keep a
-// slice from Bytes or Chunks past Release. Package pooliotest exposes that in
-// tests.
+// borrowed slice too long: one from Bytes or Chunks past Release, or one from a
+// Reader past its next call. Package pooliotest helps to expose that in tests.
 //
 // # Pools
 //

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"runtime"
 	"strings"
 	"testing"
@@ -17,6 +18,18 @@ const (
 	KiB = 1 << 10
 	MiB = 1 << 20
 )
+
+var nowhere io.Writer = testio.WriterFunc(func(p []byte) (int, error) { return len(p), nil })
+
+// An endless source repeats one byte.
+type endless byte
+
+func (c endless) Read(p []byte) (int, error) {
+	for i := range p {
+		p[i] = byte(c)
+	}
+	return len(p), nil
+}
 
 // checkedPool is pooliotest.NewPool with a configuration.
 func checkedPool(t testing.TB, c poolio.PoolConfig) *poolio.Pool {

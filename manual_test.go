@@ -14,13 +14,13 @@ func TestCodeInTheManualIsThatOfAnExample(t *testing.T) {
 		wantErr(t, err, nil)
 		return strings.NewReplacer("\t", "", "\r", "").Replace(string(data))
 	}
-	examples := read("example_test.go")
+	examples := read("example_test.go") + read("example_reader_test.go")
 	pages, _ := filepath.Glob("docs/*.md")
 	found := 0
 	for _, page := range append(pages, "README.md") {
 		for _, block := range regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read(page), -1) {
 			if found++; !strings.Contains(examples, block[1]) {
-				t.Errorf("%s has code that example_test.go lacks:\n%s", page, block[1])
+				t.Errorf("%s has code that no example has:\n%s", page, block[1])
 			}
 		}
 	}

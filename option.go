@@ -49,7 +49,10 @@ type settings struct {
 }
 
 func apply(opts []Option) settings {
-	s := settings{pool: defaultPool.blocks, limit: noLimit, hint: -1}
+	return applyTo(settings{pool: defaultPool.blocks, limit: noLimit, hint: -1}, opts)
+}
+
+func applyTo(s settings, opts []Option) settings {
 	for _, o := range opts {
 		switch o.kind {
 		case poolOption:

@@ -122,3 +122,27 @@ func TestDroppedPoolIsCollectedWithItsReserve(t *testing.T) {
 	collectUntil(t, "the reserve is collected", func() bool { return liveHeap() < full-90*MiB })
 	stale.Release()
 }
+
+func TestReadersThatAreDroppedStayOffTheBooksUntilOneComesBack(t *testing.T) {
+	p := poolio.NewPool(poolio.PoolConfig{})
+	open := func() *poolio.Reader {
+		r := poolio.NewReader(endless('x'), poolio.WithPool(p))
+		_, _ = r.ReadByte()
+		return r
+	}
+	open()
+	collectUntil(t, "the leak is found", func() bool { return p.Stats().Leaked == 1 })
+	r := open()
+	wantInUse(t, p, 0)
+	v, err := r.Take(2 * KiB)
+	wantErr(t, err, nil)
+	r.Release()
+	wantBytes(t, v.Bytes(), bytes.Repeat([]byte("x"), 2*KiB))
+	v.Release()
+	wantInUse(t, p, 0)
+
+	r = open()
+	r.Release()
+	runtime.GC()
+	wantEqual(t, "Leaked", p.Stats().Leaked, 1)
+}

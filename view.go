@@ -21,7 +21,7 @@ type View struct {
 }
 
 // ViewOf returns a View of the caller's slices, without copying them. They must
-// not change until the View is released.
+// not change until the View and its readers are released.
 //
 // Whatever keeps the bytes for longer, such as Clone, Slice or WriteView, copies
 // them. So it is safe to pass on the View of a slice that is only borrowed.

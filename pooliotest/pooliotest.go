@@ -8,8 +8,8 @@ import (
 )
 
 // NewPool returns a checked pool, and fails t at its end if [poolio.Pool.Check]
-// does: if a View, Block or Buffer was not released, or a block was written to
-// after its release. The pool also overwrites each block on its return, so a
+// does: if a View, Block, Buffer or Reader was not released, or a block was written
+// to after its release. The pool also overwrites each block on its return, so a
 // slice that was kept too long fails the test's own comparisons.
 //
 // Cleanups run last to first, so create the pool before anything whose cleanup

@@ -23,16 +23,21 @@ type Block struct {
 	// own is a lease that stays with the block, so that one trip to the pool
 	// fetches both. It serves only handles to this block alone, and holds a
 	// reference while it does, so any other sole holder knows that it is idle.
+	// Ordinary memory has none.
 	own *lease
 }
 
 func (p *Pool) newBlock(size int, c *class) *Block {
+	return p.blockOf(make([]byte, size), c)
+}
+
+func (p *Pool) blockOf(buf []byte, c *class) *Block {
 	return &Block{
-		buf:    make([]byte, size),
+		buf:    buf,
 		plain:  p.plain,
 		pool:   p,
 		class:  c,
-		record: &record{size: size, pool: p.self},
+		record: &record{size: len(buf), pool: p.self},
 		own:    new(lease),
 	}
 }
@@ -40,7 +45,7 @@ func (p *Pool) newBlock(size int, c *class) *Block {
 // ordinaryBlock wraps memory that no book counts, and that the collector takes
 // after its one use.
 func (p *Pool) ordinaryBlock(buf []byte) *Block {
-	return &Block{buf: buf[:len(buf):len(buf)], pool: p, own: new(lease)}
+	return &Block{buf: buf[:len(buf):len(buf)], pool: p}
 }
 
 // Bytes returns all of the block's memory.
@@ -62,6 +67,9 @@ func (b *Block) Release() {
 	b.class.idle.Put(b)
 }
 
+// lent reports whether b has no memory, and only stands for slices of the user's.
+func (b *Block) lent() bool { return b.buf == nil }
+
 func (b *Block) retain() { b.others.Add(1) }
 
 func (b *Block) shared() bool { return b.others.Load() != 0 }
@@ -74,6 +82,10 @@ func (p *Pool) takeBack(b *Block) {
 		clear(b.buf)
 	}
 	if b.record == nil {
+		if b.class != nil { // from Disposable
+			clear(b.buf) // which has shown the heap's old contents only to a source
+			b.class.idle.Put(p.books.enter(p.blockOf(b.buf, b.class)))
+		}
 		return
 	}
 	b.record.turn()

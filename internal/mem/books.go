@@ -23,11 +23,11 @@ type Stats struct {
 type books struct {
 	misses  atomic.Int64
 	refused atomic.Int64
+	leaked  atomic.Int64 // written under mu
 
 	mu      sync.Mutex
 	records []*record
 	retired int64 // checkouts of blocks that have been collected
-	leaked  int64
 }
 
 // A record outlives its block to tell whether it was collected while in use, so
@@ -91,7 +91,7 @@ func (r *record) collected() {
 		p.reserve.push(k.enterLocked(p.newReserveBlock()))
 	}
 	if inUse {
-		k.leaked++
+		k.leaked.Add(1)
 		p.Refund(r.size)
 	}
 }
@@ -105,7 +105,7 @@ func (p *Pool) Stats() Stats {
 		Checkouts: k.retired,
 		Misses:    k.misses.Load(),
 		Refused:   k.refused.Load(),
-		Leaked:    k.leaked,
+		Leaked:    k.leaked.Load(),
 	}
 	for _, r := range k.records {
 		checkouts, inUse := r.read()

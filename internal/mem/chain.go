@@ -5,6 +5,10 @@ import (
 	"slices"
 )
 
+// MinShared is the length below which a piece of a chain costs more to track, and to
+// send, than to copy.
+const MinShared = 512
+
 // A Chain is a queue of bytes: some finished pieces, and then a tail that can be
 // written to. The zero Chain is empty and holds nothing.
 type Chain struct {
@@ -22,6 +26,7 @@ type Chain struct {
 	former *Block
 
 	holder *holder // in a checked pool, while it has a block
+	kind   kind
 }
 
 // Len returns the number of unread bytes.
@@ -97,7 +102,7 @@ func (c *Chain) CopyTo(dst []byte) {
 // otherwise of at least least. It reports whether it could.
 func (c *Chain) Extend(p *Pool, want, least int) bool {
 	b := p.Idle(want)
-	if b == nil && p.affords(c.offBooks()) {
+	if b == nil && p.Affords(c.offBooks()) {
 		b = p.getUpTo(want, least)
 	}
 	if b != nil {
@@ -156,7 +161,7 @@ func (c *Chain) Adopt(p *Pool, data []byte) {
 // Write appends all of data to c, or nothing.
 func Write[T string | []byte](c *Chain, p *Pool, data T) error {
 	before := c.Len()
-	if !p.affords(len(data) - len(c.Room())) { // refused before it can crowd others out
+	if !p.Affords(len(data) - len(c.Room())) { // refused before it can crowd others out
 		return c.Refuse(p, len(data))
 	}
 	for {
@@ -174,13 +179,10 @@ func Write[T string | []byte](c *Chain, p *Pool, data T) error {
 
 // WriteView appends all of h's bytes to c, or nothing. It shares large pieces.
 func (c *Chain) WriteView(p *Pool, h Handle) error {
-	// Below this a piece costs more to track, and to send, than to copy.
-	const minShared = 512
-
 	before := c.Len()
 	for _, piece := range h.Pieces() {
 		b, n := piece.block, len(piece.data)
-		if b == nil || n < minShared || wasteful(n, len(b.buf)) {
+		if b == nil || n < MinShared || wasteful(n, len(b.buf)) {
 			if err := Write(c, p, piece.data); err != nil {
 				c.Truncate(p, before)
 				return err
@@ -362,7 +364,7 @@ func (c *Chain) releaseList() {
 
 func (c *Chain) register(p *Pool) {
 	if p.checker != nil && c.holder == nil {
-		c.holder = p.checker.open(kindBuffer)
+		c.holder = p.checker.open(c.kind)
 	}
 }
 

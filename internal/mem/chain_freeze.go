@@ -1,5 +1,7 @@
 package mem
 
+import "slices"
+
 // The methods in this file turn a chain's bytes into a handle. Each copies bytes
 // that are too few for the blocks that they would keep in use.
 
@@ -47,7 +49,9 @@ func (c *Chain) Take(p *Pool, n int) Handle {
 	}
 	s := span{pieces: pieces[:count], n: n}
 	var b *Block
-	if n <= MaxBlock && wasteful(n, pinned(s.pieces)) {
+	if slices.ContainsFunc(s.pieces, func(p Piece) bool { return p.block.lent() }) {
+		b = p.getOrdinary(n)
+	} else if n <= MaxBlock && wasteful(n, pinned(s.pieces)) {
 		b = p.get(request{n: n})
 	}
 	var h Handle

@@ -32,7 +32,7 @@ type checker struct {
 	faults    []string // writes after release, found so far
 }
 
-// A holder stands for one View, Block or Buffer. It does not point to the
+// A holder stands for one View, Block, Buffer or Reader. It does not point to the
 // blocks, so that the collector still finds them if they leak.
 type holder struct {
 	checker *checker
@@ -44,12 +44,13 @@ type holder struct {
 type kind uint8
 
 const (
-	kindBlock kind = iota
+	kindBuffer kind = iota // that of the zero Chain
+	kindBlock
 	kindView
-	kindBuffer
+	kindReader
 )
 
-func (k kind) String() string { return [...]string{"Block", "View", "Buffer"}[k] }
+func (k kind) String() string { return [...]string{"Buffer", "Block", "View", "Reader"}[k] }
 
 func newChecker() *checker {
 	return &checker{
@@ -203,7 +204,9 @@ func popLast[T any](stack *[]*T) *T {
 }
 
 func fill(p []byte, c byte) {
-	p[0] = c
+	if len(p) > 0 {
+		p[0] = c
+	}
 	for done := 1; done < len(p); done *= 2 {
 		copy(p[done:], p[:done])
 	}

@@ -36,7 +36,7 @@ type Handle struct {
 // hold turns the caller's reference to b into a handle to data, a part of b.
 func (b *Block) hold(data []byte, as kind) Handle {
 	l := b.own
-	if b.shared() {
+	if l == nil || b.shared() {
 		l = leases.Get().(*lease)
 	}
 	if c := b.pool.checker; c != nil {

@@ -233,23 +233,44 @@ func (p *Pool) allocate(size int, c *class) *Block {
 // Working returns a block of at least n bytes whatever the budget says. It
 // counts as in use.
 func (p *Pool) Working(n int) *Block {
-	q := p.request(n)
 	if p.budget == nil {
-		return p.get(q)
+		return p.Get(n)
 	}
+	q := p.request(n)
 	price := p.prices(q)[0]
 	p.budget.force(price)
 	return p.obtain(q, price)
 }
 
-// affords reports whether the budget has room for n more bytes now.
-func (p *Pool) affords(n int) bool { return p.budget == nil || n <= 0 || int64(n) <= p.budget.free() }
+// Disposable is like Working, for a holder that may well be dropped without a release.
+// Putting a block on the books and striking it off costs more than its memory does. So a
+// plain pool that has seen a leak, and has no idle block, hands out one that it enters
+// only if it comes back.
+func (p *Pool) Disposable(n int) *Block {
+	if b := p.Idle(n); b != nil {
+		return b
+	}
+	if p.quick == 0 || p.books.leaked.Load() == 0 {
+		return p.Working(n)
+	}
+	c := p.classFor(n)
+	return &Block{buf: unzeroed(c.size), pool: p, class: c}
+}
+
+// Get returns a block of at least n bytes, or nil if the budget has no room for it.
+func (p *Pool) Get(n int) *Block { return p.get(p.request(n)) }
+
+// Affords reports whether the budget has room for n more bytes now.
+func (p *Pool) Affords(n int) bool { return p.budget == nil || n <= 0 || int64(n) <= p.budget.free() }
+
+// Overdrawn reports whether working blocks have taken the pool past its budget.
+func (p *Pool) Overdrawn() bool { return p.budget != nil && p.budget.used.Load() > p.budget.limit }
 
 // getUpTo returns a block of want bytes or more. If the budget has no room for
 // that it returns a smaller one, down to least bytes, and then nil.
 func (p *Pool) getUpTo(want, least int) *Block {
 	for {
-		if b := p.get(p.request(want)); b != nil {
+		if b := p.Get(want); b != nil {
 			return b
 		}
 		free := int(min(p.budget.free(), int64(want)))

@@ -113,7 +113,7 @@ func Pipe(t testing.TB, data []byte) *os.File {
 }
 
 // Conns returns the two ends of a connection on this machine. The network is
-// "tcp" or "unix".
+// "tcp", "tcp4" or "unix".
 func Conns(t testing.TB, network string) (near, far net.Conn) {
 	t.Helper()
 	address := "127.0.0.1:0"

@@ -1,0 +1,275 @@
+package poolio_test
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/testio"
+	"github.com/poolio/poolio/pooliotest"
+)
+
+// The tests in this file hold Reader to what bufio.Reader does.
+
+type bufioReader interface {
+	io.Reader
+	io.ByteScanner
+	io.RuneScanner
+	io.WriterTo
+	Buffered() int
+	Discard(int) (int, error)
+	Peek(int) ([]byte, error)
+	ReadBytes(byte) ([]byte, error)
+	ReadLine() ([]byte, bool, error)
+	ReadSlice(byte) ([]byte, error)
+	ReadString(byte) (string, error)
+	Reset(io.Reader)
+	Size() int
+}
+
+// text returns n bytes of lines, runes and broken runes.
+func text(random *rand.Rand, n int) []byte {
+	parts := []string{"\n", "\r\n", "\r", ",", "é", "世", "😀", "\xff", "\xe4\xb8", "a", "bc", "defghijk"}
+	sparse := random.IntN(3) * 20 // how much plain text to mix in, for longer lines
+	var p []byte
+	for len(p) < n {
+		if i := random.IntN(len(parts) + sparse); i < len(parts) {
+			p = append(p, parts[i]...)
+		} else {
+			p = append(p, "plain text"...)
+		}
+	}
+	return p[:n]
+}
+
+// An awkward source gives short reads, empty ones, errors that pass, and data with them.
+type awkward struct {
+	data   []byte
+	random *rand.Rand
+	stuck  int   // empty reads to come
+	asked  []int // the length of each read
+}
+
+func newAwkward(seed uint64) *awkward {
+	random := rand.New(rand.NewPCG(seed, 0))
+	return &awkward{data: text(random, random.IntN(1<<random.IntN(13))), random: random}
+}
+
+func (a *awkward) Read(p []byte) (n int, err error) {
+	a.asked = append(a.asked, len(p))
+	if a.stuck > 0 {
+		a.stuck--
+		return 0, nil
+	}
+	n = min(len(p), len(a.data))
+	switch a.random.IntN(12) {
+	case 0:
+		n, err = 0, os.ErrDeadlineExceeded
+	case 1:
+		n, a.stuck = 0, []int{0, 1, 98, 99, 150}[a.random.IntN(5)]
+	case 2:
+		n, err = a.random.IntN(n+1), testio.ErrBroken
+	case 3, 4, 5:
+		n = min(n, 1)
+	case 6, 7:
+		n = a.random.IntN(n + 1)
+	}
+	a.data = a.data[copy(p, a.data[:n]):]
+	if len(a.data) == 0 && err == nil && a.random.IntN(2) == 0 {
+		err = io.EOF
+	}
+	return n, err
+}
+
+// call makes the call that op and arg stand for, and describes its outcome.
+func call(r bufioReader, op, arg byte, source func() io.Reader) string {
+	n := []int{-1, 0, 1, 2, 3, r.Size() - 1, r.Size(), r.Size() + 1, int(arg), 3 * r.Size()}[arg%10]
+	delim := "\n\n,"[arg%3]
+	show := func(name string, p []byte, err error) string { return fmt.Sprintf("%s: %q, %v", name, p, err) }
+	switch op % 20 {
+	case 0, 1:
+		p := make([]byte, max(n, 0))
+		n, err := r.Read(p)
+		return show("Read", p[:n], err)
+	case 2, 3:
+		c, err := r.ReadByte()
+		return show("ReadByte", []byte{c}, err)
+	case 4, 5:
+		c, size, err := r.ReadRune()
+		return fmt.Sprint("ReadRune: ", c, size, err)
+	case 6, 7:
+		return show("UnreadByte", nil, r.UnreadByte())
+	case 8, 9:
+		return show("UnreadRune", nil, r.UnreadRune())
+	case 10:
+		p, err := r.Peek(n)
+		if len(p) > 0 && arg > 200 { // programs unmask frames in place
+			p[len(p)-1] = '\n'
+		}
+		return show("Peek", p, err)
+	case 11:
+		n, err := r.Discard(n)
+		return fmt.Sprint("Discard: ", n, err)
+	case 12, 13, 14:
+		p, err := r.ReadSlice(delim)
+		outcome := show("ReadSlice", p, err)
+		if len(p) > 0 && arg > 200 {
+			p[len(p)-1] = 0
+		}
+		return outcome
+	case 15, 16:
+		p, isPrefix, err := r.ReadLine()
+		return show(fmt.Sprint("ReadLine ", isPrefix, p == nil), p, err)
+	case 17:
+		p, err := r.ReadBytes(delim)
+		return show(fmt.Sprint("ReadBytes ", p == nil), p, err)
+	case 18:
+		s, err := r.ReadString(delim)
+		return show("ReadString", []byte(s), err)
+	}
+	switch arg % 8 {
+	case 0:
+		sink := testio.Sink{Room: int(arg)}
+		n, err := r.WriteTo(&sink)
+		return show(fmt.Sprint("WriteTo ", n), sink.Data, err)
+	case 1:
+		r.Reset(source())
+	case 2:
+		r.Reset(r)
+	}
+	return "Reset"
+}
+
+func FuzzReaderAgainstBufio(f *testing.F) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for seed := range uint64(600) {
+		program := make([]byte, 400)
+		for i := range program {
+			program[i] = byte(random.Uint32())
+		}
+		f.Add(seed, []uint16{0, 16, 17, 64, 100, 700}[seed%6], program)
+	}
+	f.Fuzz(func(t *testing.T, seed uint64, size uint16, program []byte) {
+		var sources [2]*awkward
+		next := func(side int) func() io.Reader {
+			seed := seed
+			return func() io.Reader {
+				seed++
+				sources[side] = newAwkward(seed)
+				return sources[side]
+			}
+		}
+		nextOurs, nextStd := next(0), next(1)
+		ours := poolio.NewReaderSize(nextOurs(), int(size), poolio.WithPool(pooliotest.NewPool(t)))
+		defer ours.Release()
+		std := bufio.NewReaderSize(nextStd(), int(size))
+		var history []string
+		for ; len(program) >= 2; program = program[2:] {
+			got := fmt.Sprintln(call(ours, program[0], program[1], nextOurs), ours.Buffered(), sources[0].asked)
+			want := fmt.Sprintln(call(std, program[0], program[1], nextStd), std.Buffered(), sources[1].asked)
+			if got != want {
+				t.Fatalf("after\n%sgot  %swant %s", strings.Join(history[max(0, len(history)-6):], ""), got, want)
+			}
+			history = append(history, want)
+			sources[0].asked, sources[1].asked = nil, nil
+		}
+	})
+}
+
+func TestErrorsAreBufiosOwn(t *testing.T) {
+	r := poolio.NewReaderSize(strings.NewReader(strings.Repeat("x", 40)), 16)
+	defer r.Release()
+	wantEqual(t, "UnreadByte", r.UnreadByte(), bufio.ErrInvalidUnreadByte)
+	wantEqual(t, "UnreadRune", r.UnreadRune(), bufio.ErrInvalidUnreadRune)
+	_, err := r.Peek(-1)
+	wantEqual(t, "Peek", err, bufio.ErrNegativeCount)
+	_, err = r.ReadSlice('\n')
+	wantEqual(t, "ReadSlice", err, bufio.ErrBufferFull)
+}
+
+func TestReaderThatIsLargeEnoughIsReused(t *testing.T) {
+	small, large := poolio.NewReaderSize(nil, 1), poolio.NewReader(nil)
+	wantEqual(t, "sizes", [2]int{small.Size(), large.Size()}, [2]int{16, 64 * KiB})
+	wantEqual(t, "the same", poolio.NewReaderSize(small, 16), small)
+	wantEqual(t, "the same", poolio.NewReader(large), large)
+	wantEqual(t, "too small", poolio.NewReader(small) == small, false)
+	wantEqual(t, "with options", poolio.NewReader(large, poolio.WithLimit(1)) == large, false)
+}
+
+func TestResetRevivesAnyReader(t *testing.T) {
+	released := poolio.NewReaderSize(strings.NewReader("old"), 100)
+	released.BeforeRead(func() error { return testio.ErrBroken })
+	released.Release()
+	v := poolio.ViewOf(make([]byte, MiB))
+	defer v.Release()
+	for r, size := range map[*poolio.Reader]int{new(poolio.Reader): 64 * KiB, released: 100, v.NewReader(): 64 * KiB} {
+		r.Reset(strings.NewReader("new"))
+		got, err := r.ReadString('\n')
+		wantEqual(t, "outcome", fmt.Sprint(got, err, r.Offset(), r.Size()), fmt.Sprint("new", io.EOF, 3, size))
+	}
+}
+
+func TestWriteToLeavesTheWorkToOthers(t *testing.T) {
+	data := testio.Bytes(100 * KiB)
+	for _, hook := range []bool{false, true} {
+		p := pooliotest.NewPool(t)
+		source := &testio.Stream{Data: data}
+		r := poolio.NewReader(source, poolio.WithPool(p))
+		if hook {
+			r.BeforeRead(func() error { return nil })
+		}
+		_, _ = r.ReadByte()
+		var sink readFromSpy
+		n, err := r.WriteTo(&sink)
+		wantErr(t, err, nil)
+		wantBytes(t, sink.Bytes(), data[1:])
+		wantEqual(t, "counts", [2]int64{n + 1, r.Offset()}, [2]int64{100 * KiB, 100 * KiB})
+		wantEqual(t, "the sink read the source", sink.given == io.Reader(source), !hook)
+	}
+}
+
+func TestReaderBlamesASourceThatMiscounts(t *testing.T) {
+	for _, count := range []int{-1, MiB} {
+		for _, size := range []int{1, 8 * KiB} {
+			r := poolio.NewReader(testio.ReaderFunc(func([]byte) (int, error) { return count, nil }), poolio.WithPool(pooliotest.NewPool(t)))
+			wantPanic(t, "the source testio.ReaderFunc", func() { _, _ = r.Read(make([]byte, size)) })
+			r.Release()
+		}
+	}
+}
+
+func TestReadsGrowForASourceThatKeepsThemFull(t *testing.T) {
+	var asked []int
+	step := MiB
+	r := poolio.NewReader(testio.ReaderFunc(func(p []byte) (int, error) {
+		asked = append(asked, (len(p)+KiB/2)/KiB)
+		return min(len(p), step), nil
+	}), poolio.WithPool(pooliotest.NewPool(t)))
+	defer r.Release()
+	wantErr(t, r.Skip((4+16+64+64)*KiB), nil)
+	step = 100
+	wantErr(t, r.Skip(6*step), nil)
+	wantEqual(t, "KiB asked for", fmt.Sprint(asked), "[4 16 64 64 64 32 16 8 4 4]")
+}
+
+func TestUnreadByteNeverWritesToSharedBytes(t *testing.T) {
+	data := testio.Bytes(3 * KiB)
+	r := poolio.NewReaderSize(bytes.NewReader(data), KiB, poolio.WithPool(pooliotest.NewPool(t)))
+	defer r.Release()
+	v, err := r.Take(KiB)
+	wantErr(t, err, nil)
+	defer v.Release()
+	wantErr(t, r.UnreadByte(), bufio.ErrInvalidUnreadByte)
+	_, _ = r.Read(make([]byte, KiB)) // goes round the buffer
+	wantErr(t, r.UnreadByte(), nil)
+	wantEqual(t, "Offset", r.Offset(), 2*KiB-1)
+	rest, _ := io.ReadAll(r)
+	wantBytes(t, rest, data[2*KiB-1:])
+	wantBytes(t, v.Bytes(), data[:KiB])
+}
