@@ -22,7 +22,8 @@ const (
 type input struct {
 	name    string // as the user gave it; empty for the sample
 	data    []byte
-	partial bool // there is more than maxInput
+	partial bool   // there is more than maxInput
+	framed  []byte // data as frames, made when a job first asks
 
 	path      string // of a regular file that holds just data
 	temporary bool   // path is a copy, which close removes

@@ -58,6 +58,21 @@ var jobs = []job{
 		way{"bytes.Buffer", bufferUsual},
 		way{"poolio.Buffer", buffer},
 	},
+	{
+		"lines", "read the file a line at a time",
+		way{"bufio.Reader", asStream(linesUsual)},
+		way{"poolio.Reader", asStream(lines)},
+	},
+	{
+		"frames", "parse it as frames of 1,000 bytes with a length before each",
+		way{"bufio + make", asFrames(framesUsual)},
+		way{"Reader.Next", asFrames(frames)},
+	},
+	{
+		"keep", "do the same, and keep each frame while 64 more go by",
+		way{"bufio + make", asFrames(keepUsual)},
+		way{"Reader.Take", asFrames(keep)},
+	},
 }
 
 const (
