@@ -16,14 +16,14 @@ func TestRivalsAgreeAndTargetsNameThem(t *testing.T) {
 				r.rivals = func(dir string) []rival { return manyReadsRivals(dir, 2, 1) }
 			}
 			rivals := r.rivals(dir)
-			if err := verify(rivals); err != nil {
+			if err := verify(rivals, r.checks); err != nil {
 				t.Error(err)
 			}
-			if rivals[0].role != ours || rivals[len(rivals)-1].role != limit {
-				t.Error("poolio must be first, and the limit last")
+			if rivals[0].role != ours {
+				t.Error("poolio must be first")
 			}
 			for _, target := range r.targets {
-				if !slices.ContainsFunc(rivals, func(r rival) bool {
+				if target.metric != idleHeap && !slices.ContainsFunc(rivals, func(r rival) bool {
 					return r.name == target.rival || target.rival == bestPeer && r.role == peer
 				}) {
 					t.Errorf("no rival for the target %v", target)
@@ -37,7 +37,7 @@ func TestRivalWithOtherBytesIsCaught(t *testing.T) {
 	giving := func(text string) rival {
 		return rival{run: func(c *measure.Consumer, _ int) { c.Use([]byte(text)) }}
 	}
-	if verify([]rival{giving("data"), giving("date")}) == nil || verify([]rival{giving(""), giving("")}) == nil {
+	if verify([]rival{giving("data"), giving("date")}, 1) == nil || verify([]rival{giving(""), giving("")}, 1) == nil {
 		t.Error("no error")
 	}
 }
@@ -47,7 +47,7 @@ func TestTableKeepsOtherRowsAndShowsAMiss(t *testing.T) {
 	taking := func(role role, name string, nanos float64) entry {
 		return entry{role, name, measure.Result{Nanos: measure.Samples{nanos}}}
 	}
-	o := outcome{rows[1], []entry{taking(ours, "poolio", 10), taking(peer, "slow", 30), taking(peer, "quick", 5), taking(limit, "least", 4)}}
+	o := outcome{row: rows[1], entries: []entry{taking(ours, "poolio", 10), taking(peer, "slow", 30), taking(peer, "quick", 5), taking(limit, "least", 4)}}
 	got, err := withTable("top\n"+tableHead+"| A1 | first | kept |\n| A2 | second | old |\n\nend\n", rows, []outcome{o})
 	want := "top\n" + tableHead + "| A1 | first | kept |\n" +
 		"| A2 | second | 10.0 ns |  | 0.500× (0.500–0.500) quick | 4.00 ns | 0 B | 1× best peer (time): 0.500× |\n\nend\n"
@@ -56,5 +56,11 @@ func TestTableKeepsOtherRowsAndShowsAMiss(t *testing.T) {
 	}
 	if _, err := withTable("no table", rows, nil); err == nil || !strings.Contains(err.Error(), "no table") {
 		t.Errorf("error %v", err)
+	}
+}
+
+func TestIdleHeapSeesABuffer(t *testing.T) {
+	if got := heapPerIdle(echoBufio, 200); got < 4096 || got > 2*4096 {
+		t.Errorf("%.0f bytes for a buffer of 4,096", got)
 	}
 }

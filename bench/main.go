@@ -21,7 +21,9 @@ import (
 	"github.com/poolio/poolio/internal/measure"
 )
 
-func allRows() []row { return slices.Concat(readRows(), fileRows(), poolRows()) }
+func allRows() []row {
+	return slices.Concat(readRows(), fileRows(), poolRows(), frameRows(), lineRows(), idleRows(), swapRows())
+}
 
 func main() {
 	plan := measure.Plan{}

@@ -29,16 +29,20 @@ func (o outcome) details() string {
 	}
 	_ = w.Flush() // a Builder never fails
 	for _, t := range o.targets {
+		reached, missed := o.missed(t)
 		verdict := "met"
-		if o.reached(t) < t.ratio {
+		if missed {
 			verdict = "MISSED"
 		}
-		fmt.Fprintf(&b, "  target %s: %s×, %s\n", t, measure.Number(o.reached(t)), verdict)
+		fmt.Fprintf(&b, "  target %s: %s, %s\n", t, reached, verdict)
 	}
 	return b.String()
 }
 
 func (t target) String() string {
+	if t.metric == idleHeap {
+		return fmt.Sprintf("%s (%s)", t.rival, t.metric)
+	}
 	return fmt.Sprintf("%.3g× %s (%s)", t.ratio, t.rival, t.metric)
 }
 
@@ -64,16 +68,22 @@ func (o outcome) line() string {
 	if e, ok := o.fastest(common); ok {
 		bytes += ", " + measure.Size(e.Bytes)
 	}
-	least, _ := o.fastest(limit)
+	if o.idle != nil {
+		bytes = fmt.Sprintf("held while idle: %s, %s", measure.Size(o.idleOurs), measure.Size(o.idleCommon))
+	}
+	least := ""
+	if e, ok := o.fastest(limit); ok {
+		least = measure.Duration(e.Nanos.Median())
+	}
 	var missed []string
 	for _, t := range o.targets {
-		if reached := o.reached(t); reached < t.ratio {
-			missed = append(missed, fmt.Sprintf("%s: %s×", t, measure.Number(reached)))
+		if reached, short := o.missed(t); short {
+			missed = append(missed, fmt.Sprintf("%s: %s", t, reached))
 		}
 	}
 	return "| " + strings.Join([]string{
 		o.id, o.work, measure.Duration(us.Nanos.Median()), against(common), against(peer),
-		measure.Duration(least.Nanos.Median()), bytes, strings.Join(missed, "; "),
+		least, bytes, strings.Join(missed, "; "),
 	}, " | ") + " |\n"
 }
 

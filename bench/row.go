@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/poolio/poolio/internal/measure"
@@ -14,10 +15,16 @@ type row struct {
 	work string
 	cold bool // see measure.Plan
 
+	// checks is how many runs are compared before timing, if one is too little work.
+	checks int
+
 	// rivals builds the inputs, and returns the rivals with poolio first. Files go
 	// in dir.
 	rivals  func(dir string) []rival
 	targets []target
+
+	// idle, if set, measures the heap that poolio and common code keep for an idle connection.
+	idle func() (ours, common float64)
 }
 
 type role int
@@ -48,15 +55,19 @@ const bestPeer = "best peer"
 type metric string
 
 const (
-	wallTime  metric = "time"
-	cpuTime   metric = "CPU"
-	allocated metric = "bytes"
+	wallTime    metric = "time"
+	cpuTime     metric = "CPU"
+	allocated   metric = "bytes"
+	collections metric = "collections"
+	idleHeap    metric = "idle heap" // its ratio is the most bytes, and has no rival
 )
 
 // An outcome is a measured row.
 type outcome struct {
 	row
 	entries []entry // poolio first
+
+	idleOurs, idleCommon float64
 }
 
 type entry struct {
@@ -66,11 +77,11 @@ type entry struct {
 }
 
 // verify checks that all the rivals give the same bytes.
-func verify(rivals []rival) error {
+func verify(rivals []rival, runs int) error {
 	var want measure.Digest
 	for i, r := range rivals {
 		c := measure.Consumer{Verify: true}
-		r.run(&c, 1)
+		r.run(&c, max(runs, 1))
 		if i == 0 {
 			want = c.Digest
 		}
@@ -83,7 +94,7 @@ func verify(rivals []rival) error {
 
 func (r row) measure(ctx context.Context, dir string, plan measure.Plan) (outcome, error) {
 	rivals := r.rivals(dir)
-	if err := verify(rivals); err != nil {
+	if err := verify(rivals, r.checks); err != nil {
 		return outcome{}, fmt.Errorf("%s, %s: %w", r.id, r.work, err)
 	}
 	jobs := make([]measure.Job, len(rivals))
@@ -96,6 +107,9 @@ func (r row) measure(ctx context.Context, dir string, plan measure.Plan) (outcom
 	}
 	results, err := measure.Run(ctx, plan, jobs...)
 	o := outcome{row: r}
+	if r.idle != nil && err == nil {
+		o.idleOurs, o.idleCommon = r.idle()
+	}
 	for i, result := range results {
 		o.entries = append(o.entries, entry{rivals[i].role, rivals[i].name, result})
 	}
@@ -124,11 +138,25 @@ func (o outcome) reached(t target) float64 {
 	switch t.metric {
 	case cpuTime:
 		return e.CPUNanos.Over(o.entries[0].CPUNanos).Median()
+	case collections:
+		return e.Collections / o.entries[0].Collections
 	case allocated:
 		return e.Bytes / o.entries[0].Bytes
 	default:
 		return o.speedup(e).Median()
 	}
+}
+
+// missed returns what was reached, and whether that falls short of t.
+func (o outcome) missed(t target) (reached string, missed bool) {
+	if t.metric == idleHeap {
+		return measure.Size(o.idleOurs), o.idleOurs > t.ratio
+	}
+	ratio := o.reached(t)
+	if math.IsInf(ratio, 1) {
+		return "none of its own", false
+	}
+	return measure.Number(ratio) + "×", !(ratio >= t.ratio)
 }
 
 // must stops the run at an error, which no row's inputs should cause.
