@@ -134,3 +134,10 @@ func TestReaderAllocatesNothingPerFrame(t *testing.T) {
 		r.Release()
 	}
 }
+
+func TestResetToAConnectionAllocatesOnlyItsRawHandle(t *testing.T) {
+	near, _ := testio.Conns(t, "tcp")
+	r := poolio.NewReader(near)
+	defer r.Release()
+	wantAtMost(t, "allocations", int(testing.AllocsPerRun(10, func() { r.Reset(near) })), 1)
+}

@@ -206,9 +206,8 @@ func (b *Buffer) ReadByte() (byte, error) {
 // WriteTo writes the unread bytes to w as [View.WriteTo] does, and removes those
 // that w accepted.
 func (b *Buffer) WriteTo(w io.Writer) (int64, error) {
-	var one [1]mem.Piece
-	n, err := send(w, b.chain.Pieces(&one), mem.Handle{})
-	b.chain.Discard(int(n))
+	n, err := sendChain(w, &b.chain)
+	b.chain.Discard(min(int(n), b.Len())) // the sink may have emptied b
 	return n, err
 }
 

@@ -105,7 +105,7 @@ func newReader(rd io.Reader, size int, m mode, opts []Option) *Reader {
 	}
 	o := applyTo(settings{pool: defaultPool.blocks, limit: defaultReaderLimit}, opts)
 	r := &Reader{pool: o.pool, limit: int(min(o.limit, mem.MaxBlock)), size: max(size, minReaderSize), mode: m}
-	r.start(rd)
+	r.start(rd, nil)
 	return r
 }
 
@@ -123,16 +123,16 @@ func (v View) NewReader() *Reader {
 		size:  min(max(n, defaultReaderSize), mem.MaxBlock),
 		mode:  inPlace,
 	}
-	r.start(nil)
+	r.start(nil, nil)
 	r.chain.Hold(r.pool, v.h)
 	r.err = io.EOF
 	r.load()
 	return r
 }
 
-// start makes src the source of a Reader that holds nothing.
-func (r *Reader) start(src io.Reader) {
-	r.src, r.socket, r.span = src, socket.NewReader(src, (*lender)(r)), r.size
+// start makes src the source of a Reader that holds nothing. It reuses old if it can.
+func (r *Reader) start(src io.Reader, old *socket.Reader) {
+	r.src, r.socket, r.span = src, socket.NewReader(src, (*lender)(r), old), r.size
 	if r.mode == elastic {
 		r.span = firstSpan
 	}
@@ -146,6 +146,7 @@ func (r *Reader) Reset(rd io.Reader) {
 	if self, ok := rd.(*Reader); ok && self == r {
 		return
 	}
+	old := r.socket
 	r.Release()
 	if r.pool == nil {
 		r.pool = defaultPool.blocks
@@ -154,7 +155,7 @@ func (r *Reader) Reset(rd io.Reader) {
 		r.size, r.limit, r.mode = defaultReaderSize, defaultReaderLimit, elastic
 	}
 	r.released, r.offset = false, 0
-	r.start(rd)
+	r.start(rd, old)
 }
 
 // Release returns the blocks, and drops the unread bytes. It does not close the
@@ -205,8 +206,10 @@ func (r *Reader) BeforeRead(f func() error) {
 }
 
 // Peek returns the next n bytes without consuming them. If there are fewer, it
-// returns those and why: [bufio.ErrBufferFull] if n is more than both Size and
-// Buffered. After Peek, nothing can be unread.
+// returns those and why. If n is more than both Size and Buffered, it returns at most
+// Size bytes and [bufio.ErrBufferFull].
+//
+// After Peek, nothing can be unread.
 func (r *Reader) Peek(n int) ([]byte, error) {
 	if rest := r.window[r.at:]; uint(n-1) < uint(len(rest)) {
 		r.last = 0

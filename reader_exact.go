@@ -65,7 +65,8 @@ func (r *Reader) await(n int, why purpose) error {
 // A short one is copied, so that it keeps at most 16 times its length in use, or 64 times from
 // a length of 1 KiB.
 //
-// If the pool's budget is spent it returns [ErrBudget], and consumes nothing.
+// Under a budget with no room for the copy it shares, and once the budget is overdrawn it returns
+// [ErrBudget] and consumes nothing.
 func (r *Reader) Take(n int) (View, error) {
 	if uint(n-1) >= uint(len(r.window)-r.at) || n > r.limit {
 		if err := r.await(n, taking); err != nil || n == 0 {
@@ -76,7 +77,7 @@ func (r *Reader) Take(n int) (View, error) {
 		}
 	}
 	r.last = 0
-	h, ok := r.chain.Keep(r.pool, r.window[r.at:r.at+n])
+	h, ok := r.chain.Keep(r.pool, r.window[r.at:r.at+n], len(r.window)-r.at-n)
 	if !ok {
 		return View{}, r.pool.Refuse(n)
 	}

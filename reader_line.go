@@ -79,6 +79,7 @@ func (r *Reader) readFragment(delim byte, scanned, most int) (line []byte, err e
 	for {
 		rest := r.window[r.at:]
 		rest = rest[:min(len(rest), most)]
+		scanned = min(scanned, len(rest)) // the BeforeRead function may have released r
 		if i := bytes.IndexByte(rest[scanned:], delim); i >= 0 {
 			scanned += i + 1
 			break

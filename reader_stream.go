@@ -1,10 +1,6 @@
 package poolio
 
-import (
-	"io"
-
-	"github.com/poolio/poolio/internal/mem"
-)
+import "io"
 
 // This file has the calls that pass over any number of bytes in one block of memory.
 
@@ -154,11 +150,10 @@ func (r *Reader) WriteTo(w io.Writer) (written int64, err error) {
 
 func (r *Reader) writeBuffered(w io.Writer) (int64, error) {
 	r.settle()
-	var one [1]mem.Piece
-	n, err := send(w, r.chain.Pieces(&one), mem.Handle{})
+	n, err := sendChain(w, &r.chain)
 	if r.released { // by the sink
 		return n, ErrReleased
 	}
-	r.pass(int(n))
+	r.pass(min(int(n), r.buffered()))
 	return n, err
 }

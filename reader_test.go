@@ -8,7 +8,9 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/poolio/poolio"
@@ -369,4 +371,103 @@ func TestCheckNamesAReaderLeftBeforeItsEnd(t *testing.T) {
 	at := nextLine()
 	_, _ = r.ReadByte()
 	wantReport(t, p, "Reader not released", at)
+}
+
+func TestLoanOutlastsEveryDiscardOfBufferedBytes(t *testing.T) {
+	data := testio.Bytes(20 * KiB)
+	v := viewIn(t, checkedPool(t, poolio.PoolConfig{BlockSize: KiB}), data)
+	r := v.NewReader()
+	defer r.Release()
+	v.Release()
+	for at := 0; at+2400 < len(data); at += 2400 {
+		head, _ := r.Peek(8)
+		_, _ = r.Discard(1200)
+		_ = r.Skip(1200)
+		wantBytes(t, head, data[at:at+8])
+	}
+}
+
+func TestSinkThatReleasesItsSourceStillGetsTheRealBytes(t *testing.T) {
+	p := pooliotest.NewPool(t)
+	data := testio.Bytes(400_000)
+	v := viewIn(t, p, data)
+	r, b := v.NewReader(), poolio.NewBuffer(poolio.WithPool(p))
+	v.Release()
+	_, _ = b.Write(data)
+	for _, source := range []interface {
+		io.WriterTo
+		Release()
+	}{r, b} {
+		var sink testio.Sink
+		_, _ = source.WriteTo(testio.WriterFunc(func(p []byte) (int, error) {
+			defer source.Release()
+			return sink.Write(p)
+		}))
+		wantBytes(t, sink.Data, data)
+	}
+}
+
+func TestHookThatReleasesInTheMiddleOfALine(t *testing.T) {
+	r, _ := newReader(t, strings.NewReader("abc"), poolio.PoolConfig{})
+	_, _ = r.Peek(1)
+	r.BeforeRead(func() error { r.Release(); return testio.ErrBroken })
+	wantErr(t, errOf(r.ReadString('\n')), testio.ErrBroken)
+}
+
+func TestLongLineUnderABudgetIsServedAndRarelyMoved(t *testing.T) {
+	for _, c := range []struct{ size, budget int }{{66 * KiB, 256 * KiB}, {270 * KiB, MiB}, {1400 * KiB, 4 * MiB}} {
+		for _, failedTake := range []bool{false, true} {
+			data := append(bytes.Repeat([]byte(strings.Repeat("x", 99)+"\n"), c.size/100), "\r\n"...)
+			r, p := newReader(t, &testio.Stream{Data: data, Err: os.ErrDeadlineExceeded}, poolio.PoolConfig{Budget: int64(c.budget)})
+			if failedTake {
+				wantErr(t, counted["Take"](r, 32*MiB), os.ErrDeadlineExceeded)
+			}
+			line, err := r.ReadUntil("\r\n")
+			wantErr(t, err, nil)
+			wantBytes(t, line, data)
+			wantAtMost(t, "checkouts", p.Stats().Checkouts, 50)
+		}
+	}
+}
+
+func TestReaderNeverOverdrawsABudgetThatItsSizeFits(t *testing.T) {
+	r, p := newReader(t, endless(0), poolio.PoolConfig{Budget: 100 * KiB})
+	wantErr(t, counted["Next"](r, 64*KiB), nil)
+	wantErr(t, counted["Take"](r, 10), nil)
+
+	wantErr(t, counted["Take"](r, MiB), poolio.ErrBudget)
+	wantErr(t, errOf(r.Peek(r.Buffered())), nil)
+	wantAtMost(t, "InUse", p.Stats().InUse, 100*KiB)
+	wantErr(t, counted["Take"](r, 10), nil)
+}
+
+func TestTakenFramesAreReleasedInAnyOrderAndAnywhere(t *testing.T) {
+	p := poolio.NewPool(poolio.PoolConfig{}) // whose frames share their leases' memory
+	data := testio.Bytes(4 * MiB)
+	r := poolio.NewReader(&testio.Stream{Data: data}, poolio.WithPool(p))
+	frames := make(chan modelView, 100)
+	var workers sync.WaitGroup
+	for range 4 {
+		workers.Go(func() {
+			var stale poolio.View
+			for frame := range frames {
+				clone := frame.Clone()
+				frame.Release()
+				stale.Release()
+				if stale = frame.View; !bytes.Equal(clone.Bytes(), frame.want) {
+					t.Error("a frame has changed")
+				}
+				clone.Release()
+			}
+		})
+	}
+	for want := range slices.Chunk(data, 1100) {
+		v, _ := r.Take(len(want))
+		frames <- modelView{v, want}
+	}
+	close(frames)
+	workers.Wait()
+	r.Release()
+	wantInUse(t, p, 0)
+	wantEqual(t, "Leaked", p.Stats().Leaked, 0)
 }

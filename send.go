@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"sync"
 
 	"github.com/poolio/poolio/internal/mem"
@@ -14,9 +15,24 @@ import (
 // the system call that is saved.
 const minWrite = 16 << 10
 
-// send writes pieces to w, in as few calls as w allows. The pieces are held by
-// the caller, or by owner, which the sink is in a position to release.
-func send(w io.Writer, pieces []mem.Piece, owner mem.Handle) (int64, error) {
+// sendChain is send for the bytes of c, which it leaves there. The sink may be in a
+// position to release c, so they are held apart from it for more than one write.
+func sendChain(w io.Writer, c *mem.Chain) (int64, error) {
+	switch front := c.Front(); len(front) {
+	case 0:
+		return 0, nil
+	case c.Len():
+		n, err := write(w, slices.Clip(front))
+		return int64(n), err
+	}
+	h := c.Clone()
+	defer h.Release()
+	return send(w, h)
+}
+
+// send writes the bytes of owner to w, in as few calls as w allows.
+func send(w io.Writer, owner mem.Handle) (int64, error) {
+	pieces := owner.Pieces()
 	switch len(pieces) {
 	case 0:
 		return 0, nil
@@ -74,7 +90,7 @@ func sendJoined(w io.Writer, pieces []mem.Piece, owner mem.Handle) (sent int64, 
 	}()
 	var rest []byte // of the piece before pieces[0]
 	for len(rest) > 0 || len(pieces) > 0 {
-		if owner.Released() {
+		if owner.Released() { // by the sink
 			return sent, ErrReleased
 		}
 		if len(rest) == 0 {

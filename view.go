@@ -94,7 +94,7 @@ func (v View) WriteTo(w io.Writer) (int64, error) {
 	if v.h.Released() {
 		return 0, ErrReleased
 	}
-	return send(w, v.h.Pieces(), v.h)
+	return send(w, v.h)
 }
 
 // Clone returns a new holder of the same bytes, which the caller releases. The

@@ -38,7 +38,7 @@ func (p *Pool) blockOf(buf []byte, c *class) *Block {
 		pool:   p,
 		class:  c,
 		record: &record{size: len(buf), pool: p.self},
-		own:    new(lease),
+		own:    newLease(),
 	}
 }
 

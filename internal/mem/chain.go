@@ -27,6 +27,8 @@ type Chain struct {
 
 	holder *holder // in a checked pool, while it has a block
 	kind   kind
+
+	sheaf *sheaf // from Keep until the next Consume
 }
 
 // Len returns the number of unread bytes.
@@ -65,18 +67,21 @@ func (c *Chain) Front() []byte {
 	return c.tail[c.read:]
 }
 
-// Pieces returns all the unread bytes, valid until the chain next changes. If
-// they are all in the tail it uses one, to spare the chain a list.
-func (c *Chain) Pieces(one *[1]Piece) []Piece {
-	switch {
-	case c.list != nil:
+// pieces returns all the unread bytes of a chain that has some, valid until it next
+// changes. If they are all in the tail it uses one, to spare the chain a list.
+func (c *Chain) pieces(one *[1]Piece) []Piece {
+	if c.list != nil {
 		c.seal()
 		return c.list.pieces[c.list.head:]
-	case c.Len() == 0:
-		return nil
 	}
 	one[0] = Piece{data: c.tail[c.read:], block: c.block}
 	return one[:]
+}
+
+// Clone returns a new holder of all the unread bytes of a chain that has some.
+func (c *Chain) Clone() Handle {
+	var one [1]Piece
+	return span{pieces: c.pieces(&one), n: c.Len()}.share()
 }
 
 // All yields the unread bytes, a piece at a time.
@@ -103,7 +108,7 @@ func (c *Chain) CopyTo(dst []byte) {
 func (c *Chain) Extend(p *Pool, want, least int) bool {
 	b := p.Idle(want)
 	if b == nil && p.Affords(c.offBooks()) {
-		b = p.getUpTo(want, least)
+		b = p.GetUpTo(want, least)
 	}
 	if b != nil {
 		c.Open(b)
@@ -270,7 +275,7 @@ func (c *Chain) Join(p *Pool) []byte {
 		n := c.Len()
 		// Room that Grow made must stay, and a share of n more keeps the copying linear
 		// for a caller that writes and joins in turn.
-		b := p.getOrdinary(n + min(max(len(c.Room()), n/4), math.MaxInt-n))
+		b := p.GetAnyway(n + min(max(len(c.Room()), n/4), math.MaxInt-n))
 		c.CopyTo(b.buf)
 		former := c.block
 		c.block = nil

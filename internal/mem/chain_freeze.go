@@ -9,7 +9,7 @@ import "slices"
 func (c *Chain) Freeze(p *Pool) Handle {
 	h, size := c.detach()
 	if n := h.Len(); n > 0 && wasteful(n, size) {
-		return h.moveTo(p.getOrdinary(n))
+		return h.moveTo(p.GetAnyway(n))
 	}
 	return h.checkedBy(p)
 }
@@ -41,7 +41,7 @@ func (c *Chain) Take(p *Pool, n int) Handle {
 	if n <= c.listed {
 		pieces = c.list.pieces[c.list.head:] // without sealing the tail for nothing
 	} else {
-		pieces = c.Pieces(&one)
+		pieces = c.pieces(&one)
 	}
 	count := 0
 	for covered := 0; covered < n; count++ {
@@ -50,7 +50,7 @@ func (c *Chain) Take(p *Pool, n int) Handle {
 	s := span{pieces: pieces[:count], n: n}
 	var b *Block
 	if slices.ContainsFunc(s.pieces, func(p Piece) bool { return p.block.lent() }) {
-		b = p.getOrdinary(n)
+		b = p.GetAnyway(n)
 	} else if n <= MaxBlock && wasteful(n, pinned(s.pieces)) {
 		b = p.get(request{n: n})
 	}

@@ -28,6 +28,7 @@ func (c *Chain) Hold(p *Pool, h Handle) {
 // Consume drops the first n bytes, for n up to the length of Front. Unlike Discard
 // it keeps an emptied tail, to be read into again.
 func (c *Chain) Consume(n int) {
+	c.closeSheaf()
 	if c.list == nil {
 		c.read += n
 	} else if n > 0 {
@@ -77,7 +78,7 @@ func (c *Chain) MoveTo(b *Block) {
 // it lies.
 func (c *Chain) CanStretch(p *Pool, n int) bool {
 	first := &c.list.pieces[c.list.head]
-	return cap(first.data) >= n && first.block.record != nil && !first.block.shared() && first.block.pool == p
+	return cap(first.data) >= n && !first.block.lent() && !first.block.shared() && first.block.pool == p
 }
 
 // Stretch lengthens Front to n bytes, at most Len, with those that follow it. It
@@ -121,9 +122,9 @@ func (c *Chain) RetainFront() *Block {
 	return b
 }
 
-// Keep returns a handle to data, a part of Front, and removes nothing. It fails only
-// for want of budget.
-func (c *Chain) Keep(p *Pool, data []byte) (Handle, bool) {
+// Keep returns a handle to data, a part of Front with ahead bytes after it, and removes
+// nothing. It fails only for want of budget. Consume must come before Release.
+func (c *Chain) Keep(p *Pool, data []byte, ahead int) (Handle, bool) {
 	// A reader's frames are mostly kept together, and from this length sharing them is
 	// faster than copying. So they may keep a larger block in use than other views do.
 	const longFrame, maxFramePin = 1 << 10, 64
@@ -142,6 +143,5 @@ func (c *Chain) Keep(p *Pool, data []byte) (Handle, bool) {
 	if p.Overdrawn() { // never so for lent bytes, which are copied to the default pool
 		return Handle{}, false
 	}
-	b.retain()
-	return b.hold(data, kindView), true
+	return c.share(b, data, ahead), true
 }

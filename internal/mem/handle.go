@@ -54,7 +54,7 @@ func (h Handle) Bytes(fallback *Pool) []byte {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.joined == nil {
-		m.joined = PoolFor(m.pieces, fallback).getOrdinary(n)
+		m.joined = PoolFor(m.pieces, fallback).GetAnyway(n)
 		span{pieces: m.pieces, n: n}.copyTo(m.joined.buf)
 	}
 	return m.joined.buf[:n:n]
@@ -79,7 +79,7 @@ func (h Handle) Clone(fallback *Pool) Handle {
 	}
 	s := span{pieces: pieces, n: h.Len()}
 	if pieces[0].block == nil {
-		return s.copyIn(fallback.getOrdinary(s.n))
+		return s.copyIn(fallback.GetAnyway(s.n))
 	}
 	return s.share()
 }
@@ -94,7 +94,7 @@ func (h Handle) Slice(i, j int, fallback *Pool) Handle {
 	}
 	s := cut(h.Pieces(), i, j)
 	if s.pieces[0].block == nil || wasteful(s.n, pinned(s.pieces)) {
-		return s.copyIn(PoolFor(s.pieces, fallback).getOrdinary(s.n))
+		return s.copyIn(PoolFor(s.pieces, fallback).GetAnyway(s.n))
 	}
 	return s.share()
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // A lease is one holder's claim on some pieces. An idle lease points to nothing,
-// so a stale handle keeps no block alive. The fields fill one cache line.
+// so a stale handle keeps no block alive.
 type lease struct {
 	// gen goes up each time the lease ends. It is the holder's, not the block's:
 	// with a count alone, a second release would free another holder's bytes.
@@ -15,9 +15,19 @@ type lease struct {
 	one    [1]Piece // the piece, if there is just one; end is always the total
 	many   *list    // the pieces, if there are more
 	holder *holder  // in a checked pool
+	sheaf  *sheaf   // that it is a part of, and which has its reference for it
 }
 
-var leases = sync.Pool{New: func() any { return new(lease) }}
+// newLease returns a lease that shares no cache line with another core's.
+func newLease() *lease {
+	padded := new(struct {
+		lease
+		_ [56]byte
+	})
+	return &padded.lease
+}
+
+var leases = sync.Pool{New: func() any { return newLease() }}
 
 func (l *lease) pieces() []Piece {
 	if l.many != nil {
@@ -108,12 +118,15 @@ func (h Handle) Release() {
 	}
 	b := l.one[0].block
 	l.one[0].data, l.one[0].block = nil, nil
-	if b == nil || l != b.own || !b.plain || b.shared() || l.holder != nil {
+	switch {
+	case b != nil && l == b.own && b.plain && !b.shared() && l.holder == nil:
+		b.record.turn()
+		b.class.idle.Put(b)
+	case l.sheaf != nil:
+		l.sheaf.end(1)
+	default:
 		l.end(b)
-		return
 	}
-	b.record.turn()
-	b.class.idle.Put(b)
 }
 
 // end is the general case of Release. If l had one piece, b is its block.

@@ -98,6 +98,9 @@ func NewPool(c Config) *Pool {
 // BlockSize returns the size of the blocks that long data is chained from.
 func (p *Pool) BlockSize() int { return p.blockSize }
 
+// Plain reports whether the pool has no reserve, budget, wiping or checks.
+func (p *Pool) Plain() bool { return p.plain }
+
 // classOf returns the index of the smallest power of two that holds n bytes.
 func classOf(n int) int { return bits.Len(uint(n-1)|(minBlock-1)) - minShift }
 
@@ -266,9 +269,9 @@ func (p *Pool) Affords(n int) bool { return p.budget == nil || n <= 0 || int64(n
 // Overdrawn reports whether working blocks have taken the pool past its budget.
 func (p *Pool) Overdrawn() bool { return p.budget != nil && p.budget.used.Load() > p.budget.limit }
 
-// getUpTo returns a block of want bytes or more. If the budget has no room for
+// GetUpTo returns a block of want bytes or more. If the budget has no room for
 // that it returns a smaller one, down to least bytes, and then nil.
-func (p *Pool) getUpTo(want, least int) *Block {
+func (p *Pool) GetUpTo(want, least int) *Block {
 	for {
 		if b := p.Get(want); b != nil {
 			return b
@@ -284,9 +287,9 @@ func (p *Pool) getUpTo(want, least int) *Block {
 	}
 }
 
-// getOrdinary returns a block for a call that cannot fail: from the pool if the
+// GetAnyway returns a block for a call that cannot fail: from the pool if the
 // budget has room, and otherwise of ordinary memory, which no book counts.
-func (p *Pool) getOrdinary(n int) *Block {
+func (p *Pool) GetAnyway(n int) *Block {
 	if n <= MaxBlock {
 		if b := p.get(request{n: n}); b != nil {
 			return b

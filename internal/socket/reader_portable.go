@@ -11,7 +11,7 @@ import (
 type Reader struct{}
 
 // NewReader returns nil.
-func NewReader(io.Reader, Lender) *Reader { return nil }
+func NewReader(io.Reader, Lender, *Reader) *Reader { return nil }
 
 // Read is never called.
 func (*Reader) Read() (int, error) { return 0, errors.ErrUnsupported }

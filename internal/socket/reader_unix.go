@@ -28,7 +28,9 @@ type Reader struct {
 // NewReader returns nil unless src is a TCP or Unix stream connection of package
 // net. A wrapper that embeds one inherits its SyscallConn, but has a Read that
 // must not be bypassed; and a datagram may be empty without being the end.
-func NewReader(src io.Reader, lender Lender) *Reader {
+//
+// If old is not nil, it is made over into the result.
+func NewReader(src io.Reader, lender Lender, old *Reader) *Reader {
 	var conn interface {
 		net.Conn
 		syscall.Conn
@@ -51,8 +53,12 @@ func NewReader(src io.Reader, lender Lender) *Reader {
 	if err != nil {
 		return nil
 	}
-	r := &Reader{conn: conn, raw: raw, lender: lender}
-	r.try = r.tryRead
+	r := old
+	if r == nil {
+		r = new(Reader)
+		r.try = r.tryRead
+	}
+	r.conn, r.raw, r.lender = conn, raw, lender
 	return r
 }
 
