@@ -33,8 +33,6 @@ const (
 )
 
 func frameRows() []row {
-	netpoll.LinkBufferCap = 256 << 10 // with its default of 4 KiB, most frames span nodes and are copied
-
 	var r1, r2, r3 []row
 	for _, payload := range []int{100, 1 << 10, 4 << 10, 64 << 10} {
 		size, large := kibibytes(payload), payload > 4<<10
@@ -219,6 +217,7 @@ func borrowBufiox(bufferSize, frameSize int) parser {
 	}
 }
 
+// netpollReader has the default size of node, which measures best of those from 4 to 256 KiB.
 func netpollReader(src io.Reader) netpoll.Reader {
 	if conn, ok := src.(netpoll.Connection); ok {
 		return conn.Reader()
