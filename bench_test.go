@@ -168,3 +168,12 @@ func BenchmarkReadSlice(b *testing.B) {
 		_, _ = r.ReadSlice('\n')
 	}
 }
+
+func BenchmarkNextFromShortReads(b *testing.B) {
+	source := &cycle{data: testio.Bytes(64 * KiB)}
+	r := poolio.NewReader(testio.ReaderFunc(func(p []byte) (int, error) { return source.Read(p[:min(len(p), 700)]) }))
+	defer r.Release()
+	for b.Loop() {
+		_, _ = r.Next(KiB)
+	}
+}

@@ -19,13 +19,17 @@ var errVarintOverflow = errors.New("poolio: ReadUvarint: the number does not fit
 //
 // An n past the limit gets [ErrTooLarge] before anything is read. Below it, memory follows
 // the bytes that arrive, so n may come from a stranger.
-func (r *Reader) Next(n int) ([]byte, error) {
-	if at := r.at; uint(n-1) < uint(len(r.window)-at) && n <= r.limit {
-		end := at + n
-		r.at, r.last = end, 0
-		return r.window[at:end:end], nil
+func (r *Reader) Next(n int) ([]byte, error) { return r.next(n, (*Reader).nextSlow) }
+
+// next takes its slow path as a parameter, because the compiler counts a call of a parameter as
+// cheap, and so inlines Next.
+func (r *Reader) next(n int, slow func(*Reader, int) ([]byte, error)) (p []byte, _ error) {
+	if p = r.window[r.at:]; uint(n-1) >= uint(min(len(p), r.limit)) {
+		return slow(r, n)
 	}
-	return r.nextSlow(n)
+	r.at += n
+	r.last = 0
+	return p[:n:n], nil
 }
 
 func (r *Reader) nextSlow(n int) ([]byte, error) {

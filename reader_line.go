@@ -17,7 +17,7 @@ var errEmptyDelimiter = errors.New("poolio: the delimiter is empty")
 // returns the bytes so far with the error. If Size bytes have no delim, it returns them
 // with [bufio.ErrBufferFull].
 func (r *Reader) ReadSlice(delim byte) ([]byte, error) {
-	if x := &r.lines; x.next < x.count && r.last == marked|unreadable|lastRead(delim) {
+	if x := &r.lines; scan.Fast && x.next < x.count && r.last == marked|unreadable|lastRead(delim) {
 		at, end := r.at, x.base+int(x.ends[x.next%uint8(len(x.ends))])
 		r.at = end
 		x.next++
@@ -29,27 +29,22 @@ func (r *Reader) ReadSlice(delim byte) ([]byte, error) {
 // searchSlice is ReadSlice for a line that is not in the index.
 func (r *Reader) searchSlice(delim byte) ([]byte, error) {
 	x, state := &r.lines, marked|unreadable|lastRead(delim)
-	if x.next, x.count = 0, 0; r.last != state {
-		x.streak = 0
-	}
 	rest := r.window[r.at:]
 	rest = rest[:min(len(rest), r.size)]
-	n := 0
-	if x.streak >= minStreak && scan.Fast {
-		if count := scan.Find(rest, delim, &x.ends); count > 0 {
-			x.base, x.next, x.count, n = r.at, 1, uint8(count), int(x.ends[0])
-		}
-		if x.count < minStreak {
+	if scan.Fast {
+		if x.next = x.count; r.last != state {
 			x.streak = 0
+		}
+		if x.streak >= minStreak && x.build(r.at, rest, delim) {
+			return r.ReadSlice(delim)
 		}
 	}
+	n := bytes.IndexByte(rest, delim) + 1
 	if n == 0 {
-		if n = bytes.IndexByte(rest, delim) + 1; n == 0 {
-			return r.readFragment(delim, len(rest), r.size)
-		}
-		if x.streak++; n > maxShortLine {
-			x.streak = 0
-		}
+		return r.readFragment(delim, len(rest), r.size)
+	}
+	if x.streak++; n > maxShortLine {
+		x.streak = 0
 	}
 	r.at, r.last = r.at+n, state
 	return rest[:n:n], nil
@@ -68,6 +63,15 @@ const (
 	minStreak    = 8
 	maxShortLine = scan.Span / minStreak
 )
+
+// build indexes the lines of rest, which starts at base, and reports whether it found any.
+func (x *lineIndex) build(base int, rest []byte, delim byte) bool {
+	x.base, x.next, x.count = base, 0, uint8(scan.Find(rest, delim, &x.ends))
+	if x.count < minStreak {
+		x.streak = 0
+	}
+	return x.count > 0
+}
 
 // readFragment is ReadSlice for at most the given length, the first scanned bytes of
 // which have no delim. If that is less than the size, ErrBufferFull means that another
