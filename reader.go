@@ -219,6 +219,9 @@ func (r *Reader) Peek(n int) ([]byte, error) {
 }
 
 func (r *Reader) peekSlow(n int) (_ []byte, err error) {
+	if r.topUp(n) {
+		return r.window[:n:n], nil
+	}
 	if err := r.begin(int64(n)); err != nil {
 		return nil, err
 	}

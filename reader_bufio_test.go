@@ -244,6 +244,28 @@ func TestReaderBlamesASourceThatMiscounts(t *testing.T) {
 	}
 }
 
+func TestShortRefillsMeetEveryFaultOfASource(t *testing.T) {
+	for seed := range uint64(200) {
+		source := newAwkward(seed)
+		data := source.data
+		r := poolio.NewReader(source, poolio.WithPool(pooliotest.NewPool(t)))
+		var got []byte
+		for len(data)-len(got) >= 7 {
+			item, _ := r.Next(7) // with an error it is empty, and is tried again
+			got = append(got, item...)
+		}
+		wantBytes(t, got, data[:len(got)])
+		r.Release()
+	}
+
+	count := 10
+	r := poolio.NewReader(testio.ReaderFunc(func([]byte) (int, error) { return count, nil }), poolio.WithPool(pooliotest.NewPool(t)))
+	defer r.Release()
+	_, _ = r.Next(7)
+	count = MiB
+	wantPanic(t, "the source testio.ReaderFunc", func() { _, _ = r.Next(7) })
+}
+
 func TestReadsGrowForASourceThatKeepsThemFull(t *testing.T) {
 	var asked []int
 	step := MiB

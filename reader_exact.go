@@ -33,8 +33,10 @@ func (r *Reader) next(n int, slow func(*Reader, int) ([]byte, error)) (p []byte,
 }
 
 func (r *Reader) nextSlow(n int) ([]byte, error) {
-	if err := r.await(n, framing); err != nil {
-		return nil, err
+	if n > r.limit || !r.topUp(n) {
+		if err := r.await(n, framing); err != nil {
+			return nil, err
+		}
 	}
 	return r.borrow(n), nil
 }

@@ -100,6 +100,34 @@ func (r *Reader) gather(n int, why purpose) error {
 	return nil
 }
 
+// topUp is a shortcut past gather for a source that gives little at a time, where the general way
+// would cost more than the read. It reports whether n bytes are now in the window.
+func (r *Reader) topUp(n int) bool {
+	if uint(n-1) >= firstSpan || r.span != firstSpan || r.mode != elastic ||
+		r.before != nil || r.socket != nil || r.err != nil || r.lent != nil ||
+		r.at == 0 || !r.chain.Rewind(r.at, firstSpan) {
+		return false
+	}
+	r.offset += int64(r.at)
+	r.window, r.at, r.last = nil, 0, 0
+	tail := r.chain.Tail()
+	for len(*tail) < n {
+		room := (*tail)[len(*tail):firstSpan:firstSpan]
+		got, err := r.src.Read(room)
+		if uint(got) > uint(len(room)) {
+			panicBadCount(r.src, got, len(room))
+		}
+		if *tail = (*tail)[:len(*tail)+got]; got == 0 || err != nil {
+			r.err = err
+			break
+		}
+	}
+	if r.window = *tail; len(r.window) == firstSpan {
+		r.adapt()
+	}
+	return len(r.window) >= n
+}
+
 // more adds a byte or more to the window, and reports whether it could.
 func (r *Reader) more() bool {
 	have := len(r.window) - r.at

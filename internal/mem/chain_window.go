@@ -62,6 +62,16 @@ func (c *Chain) Slide(at, n int) bool {
 	return true
 }
 
+// Rewind is Consume and then Slide to the start, for a block of exactly size bytes. If it
+// cannot do both it does neither.
+func (c *Chain) Rewind(n, size int) bool {
+	if cap(c.tail) != size || !c.Private() {
+		return false
+	}
+	c.tail, c.read = c.tail[:copy(c.tail, c.tail[c.read+n:])], 0
+	return true
+}
+
 // MoveTo copies all the bytes to b, which becomes the tail with the caller's
 // reference to it.
 func (c *Chain) MoveTo(b *Block) {
