@@ -113,7 +113,7 @@ func (r *Reader) topUp(n int) bool {
 	tail := r.chain.Tail()
 	for len(*tail) < n {
 		room := (*tail)[len(*tail):firstSpan:firstSpan]
-		got, err := r.src.Read(room)
+		got, err := r.src.Read(room) // readSource, written out: the call would be 5% of the cost
 		if uint(got) > uint(len(room)) {
 			panicBadCount(r.src, got, len(room))
 		}

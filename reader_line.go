@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/poolio/poolio/internal/scan"
 )
@@ -153,21 +154,34 @@ func (r *Reader) ReadLine() (line []byte, isPrefix bool, err error) {
 // many and returns [ErrTooLarge].
 func (r *Reader) ReadBytes(delim byte) ([]byte, error) {
 	last, err := r.firstFragment(delim)
-	if err != nil {
-		return r.collect(delim, last, err)
+	if err == nil {
+		line := make([]byte, len(last))
+		copy(line, last)
+		return line, nil
 	}
-	line := make([]byte, len(last))
-	copy(line, last)
-	return line, nil
+	fragments, length, err := r.collect(delim, last, err)
+	line := make([]byte, 0, length)
+	for _, fragment := range fragments {
+		line = append(line, fragment...)
+	}
+	r.endLoan(err)
+	return line, err
 }
 
 // ReadString is like ReadBytes, but returns a string.
 func (r *Reader) ReadString(delim byte) (string, error) {
 	last, err := r.firstFragment(delim)
-	if err != nil {
-		last, err = r.collect(delim, last, err)
+	if err == nil {
+		return string(last), nil
 	}
-	return string(last), err
+	fragments, length, err := r.collect(delim, last, err)
+	var line strings.Builder
+	line.Grow(length)
+	for _, fragment := range fragments {
+		line.Write(fragment)
+	}
+	r.endLoan(err)
+	return line.String(), err
 }
 
 func (r *Reader) firstFragment(delim byte) ([]byte, error) {
@@ -177,25 +191,28 @@ func (r *Reader) firstFragment(delim byte) ([]byte, error) {
 	return r.ReadSlice(delim)
 }
 
-// collect returns a copy of a line whose first fragment came with an error.
-func (r *Reader) collect(delim byte, fragment []byte, err error) ([]byte, error) {
-	var earlier [][]byte
-	for left := r.limit; err == bufio.ErrBufferFull; {
-		if left < r.size {
+// collect consumes the rest of a line whose first fragment came with an error. Of the fragments
+// that it returns, the last is borrowed.
+func (r *Reader) collect(delim byte, last []byte, err error) (fragments [][]byte, length int, _ error) {
+	for err == bufio.ErrBufferFull {
+		if r.limit-length < r.size {
 			err = limitError(r.limit)
 			break
 		}
-		earlier, left = append(earlier, bytes.Clone(fragment)), left-len(fragment)
-		fragment, err = r.readFragment(delim, 0, min(left, r.size))
+		fragments, length = append(fragments, bytes.Clone(last)), length+len(last)
+		last, err = r.readFragment(delim, 0, min(r.limit-length, r.size))
 	}
-	line := []byte{}
-	if earlier != nil || len(fragment) > 0 {
-		line = bytes.Join(append(earlier, fragment), nil)
+	if len(last) > 0 {
+		fragments = append(fragments, last)
 	}
+	return fragments, length + len(last), err
+}
+
+// endLoan gives back the block after a call that failed, and has copied the last bytes.
+func (r *Reader) endLoan(err error) {
 	if err != nil && r.buffered() == 0 {
-		r.drop() // nothing is on loan
+		r.drop()
 	}
-	return line, err
 }
 
 // A search is how many bytes from an offset are known not to hold a delimiter.

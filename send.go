@@ -81,7 +81,6 @@ func sendGathered(conn io.Writer, pieces []mem.Piece) (sent int64, err error) {
 // sendJoined writes large pieces as they are, and joins small ones so that each
 // write but the last has at least minWrite bytes.
 func sendJoined(w io.Writer, pieces []mem.Piece, owner mem.Handle) (sent int64, err error) {
-	pool := mem.PoolFor(pieces, defaultPool.blocks)
 	var scratch *mem.Block
 	defer func() {
 		if scratch != nil {
@@ -100,7 +99,7 @@ func sendJoined(w io.Writer, pieces []mem.Piece, owner mem.Handle) (sent int64, 
 		rest = nil
 		if len(out) < minWrite && len(pieces) > 0 {
 			if scratch == nil {
-				scratch = pool.Working(2 * minWrite)
+				scratch = mem.PoolFor(owner.Pieces(), defaultPool.blocks).Working(2 * minWrite)
 			}
 			out, rest, pieces = join(scratch.Bytes(), out, pieces)
 		}

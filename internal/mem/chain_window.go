@@ -11,14 +11,15 @@ func (c *Chain) ForReader() { c.kind = kindReader }
 func (c *Chain) Hold(p *Pool, h Handle) {
 	var lent *Block
 	for _, piece := range h.Pieces() {
-		if piece.block == nil && lent == nil {
+		switch {
+		case piece.block != nil:
+			piece.block.retain()
+		case lent == nil:
 			lent = p.ordinaryBlock(nil)
 			piece.block = lent
-		} else {
-			if piece.block == nil {
-				piece.block = lent
-			}
-			piece.block.retain()
+		default:
+			lent.retain()
+			piece.block = lent
 		}
 		c.register(p)
 		c.push(piece)

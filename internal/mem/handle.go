@@ -5,7 +5,7 @@ import "fmt"
 // The methods in this file panic with ErrReleased if the handle's lease has
 // ended.
 
-// Check does nothing else.
+// Check makes only that test of h's lease.
 func (h Handle) Check() {
 	if h.lease != nil {
 		h.live()
