@@ -11,6 +11,7 @@ import (
 	"io"
 	"runtime/debug"
 	"testing"
+	"time"
 
 	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/internal/testio"
@@ -140,4 +141,37 @@ func TestResetToAConnectionAllocatesOnlyItsRawHandle(t *testing.T) {
 	r := poolio.NewReader(near)
 	defer r.Release()
 	wantAtMost(t, "allocations", int(testing.AllocsPerRun(10, func() { r.Reset(near) })), 1)
+}
+
+func TestWritersAllocateNothing(t *testing.T) {
+	near, far := testio.Conns(t, "tcp")
+	go func() { _, _ = poolio.Copy(nowhere, far) }()
+	payload := testio.Bytes(100 * KiB)
+	held := viewIn(t, poolio.DefaultPool(), payload)
+	defer held.Release()
+	stream := new(testio.Stream)
+	for name, sink := range map[string]io.Writer{"socket": near, "file": testio.File(t, nil), "plain": nowhere} {
+		w := poolio.NewWriter(sink)
+		wantAllocs(t, "a Writer on a "+name, 0, func() {
+			_ = w.WriteBE(1, 3)
+			_, _ = w.WriteView(held)
+			_, _ = w.WriteRune('世')
+			_, _ = w.Write(payload)
+			lent := poolio.ViewOf(payload[:10], payload)
+			_, _ = w.WriteView(lent)
+			lent.Release()
+			stream.Data = payload
+			_, _ = w.ReadFrom(stream)
+			_ = w.Flush()
+		})
+		b := poolio.NewBatchWriter(sink, 0, time.Hour)
+		wantAllocs(t, "a BatchWriter on a "+name, 0, func() {
+			for range 1000 {
+				_, _ = b.Write(payload[:100])
+			}
+			_, _ = b.Write(payload)
+			_, _ = b.WriteString("tail")
+			_ = b.Flush()
+		})
+	}
 }

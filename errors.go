@@ -1,6 +1,7 @@
 package poolio
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 
@@ -22,6 +23,16 @@ var (
 )
 
 var errNegativeOffset = errors.New("poolio: ReadAt: negative offset")
+
+// maxIntSize is the most bytes that an integer is read or written in.
+const maxIntSize = 8
+
+func intSizeError(n int) error {
+	if n < 0 {
+		return bufio.ErrNegativeCount
+	}
+	return fmt.Errorf("poolio: an integer has 1 to %d bytes, not %d", maxIntSize, n)
+}
 
 // A limitError is ErrTooLarge with the limit that was passed.
 type limitError int64

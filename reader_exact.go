@@ -1,7 +1,6 @@
 package poolio
 
 import (
-	"bufio"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -123,14 +122,12 @@ func (r *Reader) ReadLE(n int) (uint64, error) {
 }
 
 // readWord consumes n bytes, and returns them followed by zeros.
-func (r *Reader) readWord(n int) (word [8]byte, err error) {
+func (r *Reader) readWord(n int) (word [maxIntSize]byte, err error) {
 	switch {
 	case r.released:
 		return word, ErrReleased
-	case n < 0:
-		return word, bufio.ErrNegativeCount
-	case n == 0 || n > len(word):
-		return word, fmt.Errorf("poolio: an integer has 1 to 8 bytes, not %d", n)
+	case n < 1 || n > maxIntSize:
+		return word, intSizeError(n)
 	}
 	if err = r.await(n, peeking); err == nil {
 		copy(word[:], r.borrow(n))

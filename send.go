@@ -25,6 +25,9 @@ func sendChain(w io.Writer, c *mem.Chain) (int64, error) {
 		n, err := write(w, slices.Clip(front))
 		return int64(n), err
 	}
+	if gathers(w) {
+		return vectorOf(c).send(w)
+	}
 	h := c.Clone()
 	defer h.Release()
 	return send(w, h)
@@ -40,13 +43,22 @@ func send(w io.Writer, owner mem.Handle) (int64, error) {
 		n, err := write(w, pieces[0].Bytes())
 		return int64(n), err
 	}
-	// Only these exact types: a wrapper that embeds one inherits its writev, which
-	// would go round the wrapper's own Write.
-	switch w.(type) {
-	case *net.TCPConn, *net.UnixConn, *net.UDPConn, *net.IPConn:
-		return sendGathered(w, pieces)
+	if gathers(w) {
+		v := newVector()
+		v.add(pieces)
+		return v.send(w)
 	}
 	return sendJoined(w, pieces, owner)
+}
+
+// gathers reports whether w has a real gathered write. Only these exact types do: a wrapper
+// that embeds one inherits its writev, which would go round the wrapper's own Write.
+func gathers(w io.Writer) bool {
+	switch w.(type) {
+	case *net.TCPConn, *net.UnixConn, *net.UDPConn, *net.IPConn:
+		return true
+	}
+	return false
 }
 
 // A vector is the argument of a gathered write. It is pooled because
@@ -56,26 +68,38 @@ type vector struct {
 	unsent net.Buffers
 }
 
-// maxVector is the most pieces that one writev takes.
-const maxVector = 1024
+// maxVector is the most slices that a vector may keep room for: what one writev takes, and
+// 64 times more for a view of gigabytes.
+const maxVector = 64 * 1024
 
 var vectors = sync.Pool{New: func() any { return new(vector) }}
 
-func sendGathered(conn io.Writer, pieces []mem.Piece) (sent int64, err error) {
-	v := vectors.Get().(*vector)
-	defer vectors.Put(v)
-	for len(pieces) > 0 && err == nil {
-		v.slices = v.slices[:0]
-		for i := range min(len(pieces), maxVector) {
-			v.slices = append(v.slices, pieces[i].Bytes())
-		}
-		v.unsent, pieces = v.slices, pieces[len(v.slices):]
-		var n int64
-		n, err = v.unsent.WriteTo(conn)
-		sent += n
-		clear(v.slices)
+func newVector() *vector { return vectors.Get().(*vector) }
+
+// vectorOf returns a vector of the bytes of c.
+func vectorOf(c *mem.Chain) *vector {
+	v := newVector()
+	for piece := range c.All {
+		v.slices = append(v.slices, piece)
 	}
-	return sent, err
+	return v
+}
+
+func (v *vector) add(pieces []mem.Piece) {
+	for i := range pieces {
+		v.slices = append(v.slices, pieces[i].Bytes())
+	}
+}
+
+// send writes the slices to a connection that gathers, and gives up v.
+func (v *vector) send(conn io.Writer) (int64, error) {
+	v.unsent = v.slices
+	n, err := v.unsent.WriteTo(conn)
+	clear(v.slices)
+	if v.slices, v.unsent = v.slices[:0], nil; cap(v.slices) <= maxVector {
+		vectors.Put(v)
+	}
+	return n, err
 }
 
 // sendJoined writes large pieces as they are, and joins small ones so that each
@@ -127,13 +151,21 @@ func join(dst, first []byte, pieces []mem.Piece) (filled, rest []byte, after []m
 // into an error.
 func write(w io.Writer, p []byte) (int, error) {
 	n, err := w.Write(p)
+	if n != len(p) {
+		return partWritten(w, n, len(p), err)
+	}
+	return n, err
+}
+
+// partWritten is the result of a write of size bytes, for which w returned another count.
+func partWritten(w io.Writer, n, size int, err error) (int, error) {
 	switch {
-	case n < 0 || n > len(p):
+	case n < 0 || n > size:
 		if err == nil {
-			err = fmt.Errorf("poolio: the sink %T returned %d from a Write of %d bytes", w, n, len(p))
+			err = fmt.Errorf("poolio: the sink %T returned %d from a Write of %d bytes", w, n, size)
 		}
 		return 0, err
-	case n < len(p) && err == nil:
+	case err == nil:
 		return n, io.ErrShortWrite
 	}
 	return n, err

@@ -186,18 +186,12 @@ func Write[T string | []byte](c *Chain, p *Pool, data T) error {
 func (c *Chain) WriteView(p *Pool, h Handle) error {
 	before := c.Len()
 	for _, piece := range h.Pieces() {
-		b, n := piece.block, len(piece.data)
-		if b == nil || n < MinShared || wasteful(n, len(b.buf)) {
-			if err := Write(c, p, piece.data); err != nil {
-				c.Truncate(p, before)
-				return err
-			}
-			continue
+		if piece.Shareable(MinShared) {
+			c.Share(p, piece)
+		} else if err := Write(c, p, piece.data); err != nil {
+			c.Truncate(p, before)
+			return err
 		}
-		c.seal()
-		c.register(p)
-		b.retain()
-		c.push(piece)
 	}
 	return nil
 }

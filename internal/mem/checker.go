@@ -32,7 +32,7 @@ type checker struct {
 	faults    []string // writes after release, found so far
 }
 
-// A holder stands for one View, Block, Buffer or Reader. It does not point to the
+// A holder stands for one View, Block, Buffer, reader or writer. It does not point to the
 // blocks, so that the collector still finds them if they leak.
 type holder struct {
 	checker *checker
@@ -48,9 +48,18 @@ const (
 	kindBlock
 	kindView
 	kindReader
+	kindWriter
+	kindBatchWriter
 )
 
-func (k kind) String() string { return [...]string{"Buffer", "Block", "View", "Reader"}[k] }
+// fault says what is wrong with a holder that is still there, and what to do.
+func (k kind) fault() (what, mend string) {
+	name := [...]string{"Buffer", "Block", "View", "Reader", "Writer", "BatchWriter"}[k]
+	if k == kindWriter || k == kindBatchWriter {
+		return name + " not flushed", "call its Flush or Close"
+	}
+	return name + " not released", "call its Release"
+}
 
 func newChecker() *checker {
 	return &checker{
@@ -187,7 +196,8 @@ func (c *checker) unreleased() []string {
 		if n > 1 {
 			times = fmt.Sprintf(" (%d times)", n)
 		}
-		reports = append(reports, fmt.Sprintf("%s not released%s: call its Release; it got its memory at%s", h.kind, times, h.site))
+		what, mend := h.kind.fault()
+		reports = append(reports, fmt.Sprintf("%s%s: %s; it got its memory at%s", what, times, mend, h.site))
 	}
 	slices.Sort(reports)
 	return reports

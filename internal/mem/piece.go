@@ -21,6 +21,14 @@ type Piece struct {
 // Bytes returns the piece's bytes, with no spare capacity.
 func (p *Piece) Bytes() []byte { return p.data[:len(p.data):len(p.data)] }
 
+// Lent reports whether the piece is a slice of the user's, which must not be kept.
+func (p *Piece) Lent() bool { return p.block == nil }
+
+// Shareable reports whether the piece has at least least bytes, and is worth its block.
+func (p *Piece) Shareable(least int) bool {
+	return len(p.data) >= least && !p.Lent() && !wasteful(len(p.data), len(p.block.buf))
+}
+
 // PoolFor returns the pool in which to copy some pieces: one of theirs, and one that
 // wipes its blocks if any does. For lent pieces it is the fallback.
 func PoolFor(pieces []Piece, fallback *Pool) *Pool {

@@ -1,0 +1,46 @@
+package mem
+
+// The methods in this file serve a writer, which copies into one block of a fixed size, and
+// queues other holders' pieces between the runs of that block.
+
+// ForWriter has a checked pool report the chain as a Writer.
+func (c *Chain) ForWriter() { c.kind = kindWriter }
+
+// ForBatchWriter has a checked pool report the chain as a BatchWriter.
+func (c *Chain) ForBatchWriter() { c.kind = kindBatchWriter }
+
+// Opened reports whether the chain has a block to write to.
+func (c *Chain) Opened() bool { return c.block != nil }
+
+// Bound makes Room end at offset end of the tail's block, or be empty if the tail has passed that.
+func (c *Chain) Bound(end int) {
+	if c.block != nil {
+		c.tail = c.block.buf[:len(c.tail):max(end, len(c.tail))]
+	}
+}
+
+// Share appends a new reference to a piece that is not lent.
+func (c *Chain) Share(p *Pool, piece Piece) {
+	c.seal()
+	c.register(p)
+	piece.block.retain()
+	c.push(piece)
+}
+
+// Sent drops the first n bytes, for n up to Len. Unlike Discard it keeps the tail's block, and once
+// no other piece is left it moves the rest of the bytes to the start of that.
+func (c *Chain) Sent(n int) {
+	if c.list != nil {
+		if n < c.listed {
+			c.Discard(n)
+			return
+		}
+		n -= c.listed
+		c.releaseList()
+	}
+	if c.read += n; c.block == nil {
+		c.unregister()
+	} else if !c.block.shared() {
+		c.tail, c.read = c.tail[:copy(c.tail, c.tail[c.read:])], 0
+	}
+}

@@ -1,0 +1,167 @@
+package poolio_test
+
+import (
+	"bytes"
+	"crypto/tls"
+	"io"
+	"math/rand/v2"
+	"net"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/testio"
+	"github.com/poolio/poolio/pooliotest"
+)
+
+// Each timeout here is real: the peer reads only after one, and then only a part.
+func TestTimeoutInAGatheredWriteLosesNothing(t *testing.T) {
+	for i, network := range []string{"tcp", "unix"} {
+		near, far := testio.Conns(t, network)
+		_ = near.(interface{ SetWriteBuffer(int) error }).SetWriteBuffer(32 * KiB)
+		p := checkedPool(t, poolio.PoolConfig{BlockSize: 20_000})
+		w := poolio.NewWriter(near, poolio.WithPool(p))
+		data, timeouts := testio.Bytes(6*MiB), 0
+		var got []byte
+		room := make([]byte, 300_000)
+		_ = near.SetWriteDeadline(time.Now().Add(5 * time.Millisecond))
+		writeMixed(t, w, p, data, rand.New(rand.NewPCG(uint64(i), 0)), func(err error) {
+			wantErr(t, err, os.ErrDeadlineExceeded)
+			timeouts++
+			_ = far.SetReadDeadline(time.Now().Add(20 * time.Millisecond))
+			n, _ := far.Read(room)
+			got = append(got, room[:n]...)
+			_ = near.SetWriteDeadline(time.Now().Add(2 * time.Millisecond))
+			w.Resume()
+		})
+		_ = near.Close()
+		_ = far.SetReadDeadline(time.Now().Add(time.Minute))
+		rest, _ := io.ReadAll(far)
+		wantBytes(t, append(got, rest...), data)
+		wantEqual(t, "there were timeouts", timeouts > 5, true)
+	}
+}
+
+func TestMoreThan1024PiecesInOneFlush(t *testing.T) {
+	near, far := testio.Conns(t, "tcp")
+	received := testio.Drain(far)
+	p := pooliotest.NewPool(t)
+	payload := testio.Bytes(5000)
+	v := viewIn(t, p, payload)
+	defer v.Release()
+	w := poolio.NewWriterSize(near, MiB, poolio.WithPool(p))
+	var want []byte
+	for i := range 1500 {
+		_ = w.WriteBE(uint64(i), 2)
+		_, _ = w.WriteView(v)
+		want = append(append(want, byte(i>>8), byte(i)), payload...)
+	}
+	wantEqual(t, "Buffered", w.Buffered(), len(want))
+	wantErr(t, w.Close(), nil)
+	_ = near.Close()
+	wantBytes(t, received(), want)
+}
+
+func TestHeaderAndPayloadsAreOneSystemCall(t *testing.T) {
+	p := pooliotest.NewPool(t)
+	payload := testio.Bytes(20 * KiB)
+	held, lent := viewIn(t, p, payload), poolio.ViewOf(payload, payload)
+	defer held.Release()
+	defer lent.Release()
+	for name, write := range map[string]func(*poolio.Writer){
+		"views":      func(w *poolio.Writer) { _, _ = w.WriteView(held); _, _ = w.WriteView(held) },
+		"lent views": func(w *poolio.Writer) { _, _ = w.WriteView(lent) },
+		"a slice":    func(w *poolio.Writer) { _, _ = w.Write(slices.Concat(payload, payload)) },
+	} {
+		for _, network := range []string{"tcp", "unix"} {
+			near, far := testio.Conns(t, network)
+			_ = near.(interface{ SetWriteBuffer(int) error }).SetWriteBuffer(128 * KiB)
+			w := poolio.NewWriterSize(near, 4*KiB, poolio.WithPool(p))
+			wantEqual(t, "calls for "+name+" over "+network, testio.WriteCalls(t, func() {
+				_, _ = w.WriteString("head")
+				write(w)
+				wantErr(t, w.Close(), nil)
+			}), 1)
+			_ = near.Close()
+			got, _ := io.ReadAll(far)
+			wantBytes(t, got, slices.Concat([]byte("head"), payload, payload))
+		}
+	}
+}
+
+// writeFrames writes 200 headers, each before a view of size bytes, and returns their bytes.
+func writeFrames(t *testing.T, sink io.Writer, size int) []byte {
+	t.Helper()
+	p := pooliotest.NewPool(t)
+	payload := testio.Bytes(size)
+	v := viewIn(t, p, payload)
+	defer v.Release()
+	w := poolio.NewWriter(sink, poolio.WithPool(p))
+	for range 200 {
+		_, _ = w.WriteString("head")
+		_, _ = w.WriteView(v)
+	}
+	wantErr(t, w.Close(), nil)
+	return bytes.Repeat(append([]byte("head"), payload...), 200)
+}
+
+func TestOtherSinksGetFewLargeWrites(t *testing.T) {
+	for _, size := range []int{100, 5000, 20_000, 70_000} {
+		near, _ := testio.Conns(t, "tcp")
+		wrapper := &tappedConn{TCPConn: near.(*net.TCPConn)}
+		want := writeFrames(t, wrapper, size)
+		wantBytes(t, wrapper.tap.Data, want)
+		most := 1 + len(want)/(16*KiB)
+		wantAtMost(t, "writes on a wrapper", len(wrapper.tap.Writes), most)
+
+		f := testio.File(t, nil)
+		wantAtMost(t, "writes on a file", testio.WriteCalls(t, func() { writeFrames(t, f, size) }), most)
+		got, _ := os.ReadFile(f.Name())
+		wantBytes(t, got, want)
+	}
+}
+
+// A countedConn counts the writes on a connection.
+type countedConn struct {
+	net.Conn
+	writes int
+}
+
+func (c *countedConn) Write(p []byte) (int, error) {
+	c.writes++
+	return c.Conn.Write(p)
+}
+
+func TestTLSGetsFullRecords(t *testing.T) {
+	near, far := testio.Conns(t, "tcp")
+	serverConfig, clientConfig := testio.TLSConfigs()
+	clientConfig.DynamicRecordSizingDisabled = true
+	raw := &countedConn{Conn: near}
+	client := tls.Client(raw, clientConfig)
+	received := testio.Drain(tls.Server(far, serverConfig))
+	want := writeFrames(t, client, 5000)
+	_ = client.CloseWrite()
+	wantBytes(t, received(), want)
+	wantAtMost(t, "records", raw.writes, len(want)/(16*KiB)+10)
+}
+
+func TestSizeBoundsADatagram(t *testing.T) {
+	far, err := net.ListenPacket("udp", "127.0.0.1:0")
+	wantErr(t, err, nil)
+	defer func() { _ = far.Close() }()
+	near, err := net.Dial("udp", far.LocalAddr().String())
+	wantErr(t, err, nil)
+	defer func() { _ = near.Close() }()
+	v := viewIn(t, pooliotest.NewPool(t), make([]byte, 5000))
+	defer v.Release()
+	w := poolio.NewWriterSize(near, 8000)
+	for range 3 {
+		_, _ = w.WriteView(v)
+	}
+	wantErr(t, w.Close(), nil)
+	_ = far.SetDeadline(time.Now().Add(time.Minute))
+	n, _, _ := far.ReadFrom(make([]byte, 64*KiB))
+	wantEqual(t, "the first datagram", n, 8000)
+}
