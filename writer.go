@@ -162,12 +162,14 @@ func (w *Writer) used() int { return len(*w.chain.Tail()) }
 // AvailableBuffer returns an empty slice with a capacity of Available. Append to it
 // and pass the result straight to Write, which then has nothing to copy. It is valid
 // until the next write, Close or Release.
-func (w *Writer) AvailableBuffer() []byte {
-	w.lent = w.used() + 1
-	if room := w.chain.Room(); len(room) > 0 {
-		return room[:0]
+func (w *Writer) AvailableBuffer() []byte { return w.lend((*Writer).availableSlow) }
+
+func (w *Writer) lend(slow func(*Writer) []byte) []byte {
+	tail := *w.chain.Tail()
+	if w.lent = len(tail) + 1; len(tail) < cap(tail) {
+		return tail[len(tail):]
 	}
-	return w.availableSlow()
+	return slow(w)
 }
 
 func (w *Writer) availableSlow() []byte {
@@ -235,13 +237,18 @@ func (w *Writer) sent(n int64, err error) int {
 // Write buffers p, and sends what does not fit. If it returns less than len(p), the
 // error says why. On a TCP or Unix connection, a large p goes out uncopied in one call
 // with what is buffered.
-func (w *Writer) Write(p []byte) (int, error) {
-	if room := w.chain.Room(); uint(len(p)-1) < uint(len(room)) {
-		w.chain.Commit(len(p))
-		copy(room[:len(p)], p)
-		return len(p), nil
+func (w *Writer) Write(p []byte) (n int, err error) {
+	n, err = w.write(p, (*Writer).writeSlow)
+	return n, err
+}
+
+// write takes its slow path as a parameter so that Write inlines, as Reader.Next does. The
+// other quick calls do the same.
+func (w *Writer) write(p []byte, slow func(*Writer, []byte) (int, error)) (n int, err error) {
+	if n = w.chain.Put(p); n == 0 {
+		n, err = slow(w, p)
 	}
-	return w.writeSlow(p)
+	return n, err
 }
 
 func (w *Writer) writeSlow(p []byte) (int, error) {
@@ -265,12 +272,15 @@ func (w *Writer) writeSlow(p []byte) (int, error) {
 
 // WriteString is like Write.
 func (w *Writer) WriteString(s string) (int, error) {
-	if room := w.chain.Room(); uint(len(s)-1) < uint(len(room)) {
-		w.chain.Commit(len(s))
-		copy(room[:len(s)], s)
+	return w.writeString(s, (*Writer).writeStringSlow)
+}
+
+func (w *Writer) writeString(s string, slow func(*Writer, string) (int, error)) (int, error) {
+	if tail := w.chain.Tail(); uint(len(s)-1) < uint(cap(*tail)-len(*tail)) {
+		*tail = append(*tail, s...)
 		return len(s), nil
 	}
-	return w.writeStringSlow(s)
+	return slow(w, s)
 }
 
 func (w *Writer) writeStringSlow(s string) (int, error) {
@@ -310,14 +320,17 @@ func (w *Writer) passed(n, size int, err error) int {
 }
 
 // WriteByte buffers c.
-func (w *Writer) WriteByte(c byte) error {
-	if room := w.chain.Room(); len(room) > 0 {
-		w.chain.Commit(1)
-		room[0] = c
+func (w *Writer) WriteByte(c byte) error { return w.writeByte(c, (*Writer).writeByteSlow) }
+
+func (w *Writer) writeByte(c byte, slow func(*Writer, byte) error) error {
+	if tail := w.chain.Tail(); len(*tail) < cap(*tail) {
+		*tail = append(*tail, c)
 		return nil
 	}
-	return w.writeWhole([]byte{c})
+	return slow(w, c)
 }
+
+func (w *Writer) writeByteSlow(c byte) error { return w.writeWhole([]byte{c}) }
 
 // writeWhole buffers all of a few bytes or none, after a flush if they do not fit.
 func (w *Writer) writeWhole(p []byte) error {

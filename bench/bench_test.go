@@ -60,7 +60,7 @@ func TestTableKeepsOtherRowsAndShowsAMiss(t *testing.T) {
 }
 
 func TestIdleHeapSeesABuffer(t *testing.T) {
-	if got := heapPerIdle(echoBufio, 200); got < 4096 || got > 2*4096 {
-		t.Errorf("%.0f bytes for a buffer of 4,096", got)
+	if got := heapPerIdle(echoBufio, 200); got < 2*4096 || got > 3*4096 {
+		t.Errorf("%.0f bytes for two buffers of 4,096", got)
 	}
 }

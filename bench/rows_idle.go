@@ -16,10 +16,10 @@ import (
 
 func idleRows() []row {
 	return []row{{
-		id: "R6", work: "A line and its echo over TCP; heap for each of 5,000 idle readers", checks: 10,
+		id: "R6", work: "A line and its echo over TCP; heap for each of 5,000 idle connections", checks: 10,
 		targets: []target{{"bufio", wallTime, 1}, {"1,400 B", idleHeap, 1400}},
 		rivals: func(string) []rival {
-			return []rival{{ours, "poolio", pingPong(echoOurs)}, {common, "bufio", pingPong(echoBufio)}, {limit, "no reader", pingPong(echoBare)}}
+			return []rival{{ours, "poolio", pingPong(echoOurs)}, {common, "bufio", pingPong(echoBufio)}, {limit, "no buffers", pingPong(echoBare)}}
 		},
 		idle: func() (ours, common float64) { return heapPerIdle(echoOurs, 5000), heapPerIdle(echoBufio, 5000) },
 	}}
@@ -27,13 +27,14 @@ func idleRows() []row {
 
 var ping = []byte("PING 0123456789\n")
 
-func echoOurs(conn net.Conn) { echoLines(conn, poolio.NewReader(conn)) }
+func echoOurs(conn net.Conn) { echoLines(poolio.NewReader(conn), poolio.NewWriter(conn)) }
 
-func echoBufio(conn net.Conn) { echoLines(conn, bufio.NewReader(conn)) }
+func echoBufio(conn net.Conn) { echoLines(bufio.NewReader(conn), bufio.NewWriter(conn)) }
 
-func echoLines(conn net.Conn, r buffered) {
+func echoLines(r buffered, w flusher) {
 	for line, err := r.ReadSlice('\n'); err == nil; line, err = r.ReadSlice('\n') {
-		must(conn.Write(line))
+		must(w.Write(line))
+		must(0, w.Flush())
 	}
 }
 

@@ -44,3 +44,12 @@ func (c *Chain) Sent(n int) {
 		c.tail, c.read = c.tail[:copy(c.tail, c.tail[c.read:])], 0
 	}
 }
+
+// Put appends all of p if it fits Room, and returns how many bytes it appended.
+func (c *Chain) Put(p []byte) (n int) {
+	if n = len(c.tail); len(p) > cap(c.tail)-n {
+		return 0
+	}
+	c.tail = c.tail[:n+len(p)]
+	return copy(c.tail[n:], p)
+}
