@@ -5,7 +5,7 @@ import "io"
 const (
 	// minGathered is the size below which copying a piece costs less than holding it
 	// and giving the kernel one more slice to walk.
-	minGathered = 4 << 10
+	minGathered = 2 << 10
 
 	// maxQueue is how many times its size a Writer queues in views before it sends them.
 	maxQueue = 16

@@ -57,7 +57,7 @@ func compare(ctx context.Context, args []string, stdout, stderr io.Writer) error
 		return err
 	}
 	if *asJSON {
-		return r.writeJSON(stdout)
+		return writeJSON(stdout, r)
 	}
 	return r.writeTable(stdout)
 }

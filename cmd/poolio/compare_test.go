@@ -110,6 +110,11 @@ func TestMistakesGetOneClearLine(t *testing.T) {
 		{[]string{"compare", "-jobs", "nap"}, exitUsage, `no job "nap"`},
 		{[]string{"compare", "-time", "0"}, exitUsage, "-time"},
 		{[]string{"compare", "-fast"}, exitUsage, "-fast"},
+		{[]string{"tune", filepath.Join(dir, "missing")}, exitFailed, `missing"`},
+		{[]string{"tune", testio.Path(t, nil)}, exitFailed, "it is empty"},
+		{[]string{"tune", os.DevNull}, exitFailed, "neither a regular file"},
+		{[]string{"tune", "a", "b"}, exitUsage, "one path"},
+		{[]string{"tune", "-time", "0"}, exitUsage, "-time"},
 		{[]string{"contrast"}, exitUsage, `no command "contrast"`},
 	}
 	locked := testio.Path(t, nil)

@@ -23,7 +23,11 @@ type input struct {
 	name    string // as the user gave it; empty for the sample
 	data    []byte
 	partial bool   // there is more than maxInput
-	framed  []byte // data as frames, made when a job first asks
+
+	// These are made when a job first asks.
+	framed []byte        // data as frames
+	bodies []poolio.View // data in pooled blocks
+	output *scratchFile
 
 	path      string // of a regular file that holds just data
 	temporary bool   // path is a copy, which close removes
@@ -90,6 +94,12 @@ func (in *input) copyToFile() error {
 }
 
 func (in *input) close() {
+	for _, body := range in.bodies {
+		body.Release()
+	}
+	if in.output != nil {
+		in.output.remove()
+	}
 	if in.temporary {
 		_ = os.Remove(in.path) // nothing more can be done
 	}

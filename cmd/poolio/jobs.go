@@ -73,6 +73,21 @@ var jobs = []job{
 		way{"bufio + make", asFrames(keepUsual)},
 		way{"Reader.Take", asFrames(keep)},
 	},
+	{
+		"write", "write it to a temporary file, 100 bytes at a time",
+		way{"bufio.Writer", toFile(writeUsual, nil)},
+		way{"poolio.Writer", toFile(write, nil)},
+	},
+	{
+		"log", "do the same from 8 goroutines",
+		way{"mutex + bufio", toFile(logUsual, sortRecords)},
+		way{"BatchWriter", toFile(logBatched, sortRecords)},
+	},
+	{
+		"send", "send each 10 KB of it over loopback TCP, with a length before it",
+		way{"bufio.Writer", toSocket(sendUsual)},
+		way{"WriteView", toSocket(send)},
+	},
 }
 
 const (

@@ -1,6 +1,7 @@
 // Poolio shows what the poolio library does for your data on your machine.
 //
 //	poolio compare [flags] [FILE]
+//	poolio tune [flags] [PATH]
 //
 // Run it with -h for more.
 package main
@@ -19,6 +20,7 @@ const usage = `usage: poolio COMMAND [flags] [arguments]
 
 Commands:
   compare [FILE]   run common jobs on a file the usual way and with poolio
+  tune [PATH]      find the best buffer size for a file or a directory
 
 Run "poolio COMMAND -h" for a command's flags.
 `
@@ -49,6 +51,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	switch args[0] {
 	case "compare":
 		err = compare(ctx, args[1:], stdout, stderr)
+	case "tune":
+		err = tune(ctx, args[1:], stdout, stderr)
 	case "help", "-h", "-help", "--help":
 		_, err = fmt.Fprint(stdout, usage)
 	default:

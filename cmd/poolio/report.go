@@ -61,7 +61,7 @@ func newJobReport(j job, usual, ours measure.Result) jobReport {
 	}
 }
 
-func (r report) writeJSON(w io.Writer) error {
+func writeJSON[T report | tuning](w io.Writer, r T) error {
 	e := json.NewEncoder(w)
 	e.SetIndent("", "  ")
 	return e.Encode(r)
