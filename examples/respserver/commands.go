@@ -1,0 +1,87 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+
+	"github.com/poolio/poolio"
+)
+
+// A command is something that a request can ask for.
+type command struct {
+	name        string
+	least, most int // arguments
+	valueAt     int // which argument, from 1, is a value; the others are keys
+	run         func(req *request, s *store, w *poolio.Writer)
+}
+
+var commands = []command{
+	{"get", 1, 1, 0, get},
+	{"set", 2, 2, 2, set},
+	{"ping", 0, 1, 1, echo},
+	{"echo", 1, 1, 1, echo},
+	{"del", 1, maxArgs, 0, del},
+}
+
+func commandNamed(name []byte) *command {
+	for i := range commands {
+		// Equal lengths keep out the letters beyond ASCII that fold to these.
+		if c := &commands[i]; len(name) == len(c.name) && bytes.EqualFold(name, []byte(c.name)) {
+			return c
+		}
+	}
+	return nil
+}
+
+// execute writes one reply. The writer keeps any error for its next Flush.
+func execute(req *request, s *store, w *poolio.Writer) {
+	switch c := req.command; {
+	case c == nil: // quoting keeps a line end in the name out of the reply
+		replyError(w, fmt.Sprintf("ERR unknown command %+.64q", req.words[0]))
+	case req.args < c.least || req.args > c.most:
+		replyError(w, "ERR wrong number of arguments for '"+c.name+"' command")
+	case req.noMemory:
+		replyError(w, "OOM the server's budget has no room for this value")
+	default:
+		c.run(req, s, w)
+	}
+}
+
+func get(req *request, s *store, w *poolio.Writer) {
+	value, ok := s.get(req.words[1])
+	defer value.Release()
+	if ok {
+		replyValue(w, value)
+	} else {
+		replyNumber(w, '$', -1)
+	}
+}
+
+func set(req *request, s *store, w *poolio.Writer) {
+	s.set(req.words[1], req.value)
+	_, _ = w.WriteString("+OK\r\n")
+}
+
+func echo(req *request, _ *store, w *poolio.Writer) {
+	if req.args == 0 {
+		_, _ = w.WriteString("+PONG\r\n")
+	} else {
+		replyValue(w, req.value)
+	}
+}
+
+func del(req *request, s *store, w *poolio.Writer) { replyNumber(w, ':', s.remove(req.words[1:])) }
+
+func replyValue(w *poolio.Writer, value poolio.View) {
+	replyNumber(w, '$', value.Len())
+	_, _ = w.WriteView(value)
+	_, _ = w.WriteString("\r\n")
+}
+
+func replyNumber(w *poolio.Writer, kind byte, n int) {
+	line := strconv.AppendInt(append(w.AvailableBuffer(), kind), int64(n), 10)
+	_, _ = w.Write(append(line, "\r\n"...))
+}
+
+func replyError(w *poolio.Writer, text string) { _, _ = w.WriteString("-" + text + "\r\n") }

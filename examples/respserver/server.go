@@ -1,0 +1,85 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/poolio/poolio"
+)
+
+// grace is how long a client has to take its last replies.
+const grace = 2 * time.Second
+
+type server struct {
+	pool     *poolio.Pool
+	maxValue int
+	store    store
+}
+
+// serve answers clients until ctx ends, and returns when all of them have gone.
+func (s *server) serve(ctx context.Context, l net.Listener) {
+	context.AfterFunc(ctx, func() { _ = l.Close() })
+	var clients sync.WaitGroup
+	for {
+		conn, err := l.Accept()
+		if err == nil {
+			clients.Go(func() { s.talk(ctx, conn.(*net.TCPConn)) })
+		} else if errors.Is(err, net.ErrClosed) {
+			break
+		} else { // such as too many open files, which passes
+			log.Print(err)
+			time.Sleep(100 * time.Millisecond)
+		}
+	}
+	clients.Wait()
+	s.store.clear()
+}
+
+// talk answers one client's requests in order.
+func (s *server) talk(ctx context.Context, conn *net.TCPConn) {
+	defer func() { _ = conn.Close() }()
+	forget := context.AfterFunc(ctx, func() {
+		_ = conn.SetReadDeadline(time.Now())
+		_ = conn.SetWriteDeadline(time.Now().Add(grace))
+	})
+	defer forget()
+
+	r := poolio.NewReader(conn, poolio.WithPool(s.pool), poolio.WithLimit(int64(s.maxValue)))
+	w := poolio.NewWriter(conn, poolio.WithPool(s.pool))
+	// Replies wait until the server has run out of requests, so a pipeline is answered in one
+	// write. A failed write comes back as the next read's error.
+	r.BeforeRead(w.Flush)
+
+	p := parser{r: r, pool: s.pool, maxValue: s.maxValue}
+	err := p.next()
+	for ; err == nil; err = p.next() {
+		execute(&p.request, &s.store, w)
+	}
+	p.reset()
+	r.Release()
+	var bad protocolError
+	if errors.As(err, &bad) {
+		replyError(w, "ERR Protocol error: "+string(bad))
+	}
+	if w.Close() == nil && err != io.EOF {
+		linger(conn)
+	}
+}
+
+// linger lets the last replies arrive. Closing a connection that has unread bytes resets it,
+// and the client may then lose what it has not read.
+func linger(conn *net.TCPConn) {
+	_ = conn.CloseWrite()
+	// A client that has gone quiet is not waited for.
+	for end := time.Now().Add(grace); time.Now().Before(end); {
+		_ = conn.SetReadDeadline(time.Now().Add(grace / 10))
+		if n, _ := io.CopyN(io.Discard, conn, 1<<20); n == 0 {
+			return
+		}
+	}
+}

@@ -1,0 +1,165 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/testio"
+)
+
+const testMaxValue = 1 << 20
+
+// start runs a server in this process, on a pool that must be whole at the end.
+func start(t testing.TB, budget int64) (address string) {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := server{pool: poolio.NewPool(poolio.PoolConfig{Budget: budget, Checked: true}), maxValue: testMaxValue}
+	ctx, stop := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { s.serve(ctx, l) })
+	t.Cleanup(func() {
+		stop()
+		running.Wait()
+		if err := s.pool.Check(); err != nil {
+			t.Error(err)
+		}
+	})
+	return l.Addr().String()
+}
+
+func dial(t testing.TB, address string) *net.TCPConn {
+	conn, err := net.Dial("tcp", address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = conn.SetDeadline(time.Now().Add(time.Minute))
+	t.Cleanup(func() { _ = conn.Close() })
+	return conn.(*net.TCPConn)
+}
+
+// ask sends input on a new connection, and returns all the replies.
+func ask(t testing.TB, address, input string) string {
+	conn := dial(t, address)
+	replies := testio.Drain(conn)
+	_, _ = io.WriteString(conn, input)
+	_ = conn.CloseWrite()
+	return string(replies())
+}
+
+func wantReplies(t *testing.T, address, input, want string) {
+	t.Helper()
+	if got := ask(t, address, input); got != want {
+		t.Errorf("%.80q got %.200q, want %.200q", input, got, want)
+	}
+}
+
+func bulkOf(s string) string { return fmt.Sprintf("$%d\r\n%s\r\n", len(s), s) }
+
+func arrayOf(words ...string) string {
+	text := fmt.Sprintf("*%d\r\n", len(words))
+	for _, word := range words {
+		text += bulkOf(word)
+	}
+	return text
+}
+
+func TestCommands(t *testing.T) {
+	address := start(t, 0)
+	large := string(testio.Bytes(testMaxValue))
+	for _, c := range [][2]string{
+		{"", ""},
+		{arrayOf("PING") + arrayOf("ping", "hi") + arrayOf("EcHo", ""), "+PONG\r\n" + bulkOf("hi") + bulkOf("")},
+		{arrayOf("SET", "k\r\n", large) + arrayOf("GET", "k\r\n"), "+OK\r\n" + bulkOf(large)},
+		{arrayOf("GET", "k\r\n") + arrayOf("DEL", "k\r\n", "k\r\n", "") + arrayOf("GET", "k\r\n"), bulkOf(large) + ":1\r\n$-1\r\n"},
+		{arrayOf("SET", "", "") + arrayOf("GET", ""), "+OK\r\n" + bulkOf("")},
+		{"\ufeffset a 1\n\r\n  GET\ta \r\n*0\r\n*-1\r\nping\n", "+OK\r\n" + bulkOf("1") + "+PONG\r\n"},
+		{`set "a b" "\x41\n\"\xZ"` + "\nget 'a b'\n" + `echo 'it\'s \n'` + "\n", "+OK\r\n" + bulkOf("A\n\"xZ") + bulkOf(`it's \n`)},
+		{arrayOf("CONFIG", "GET", "save") + "PING\n", "-ERR unknown command \"CONFIG\"\r\n+PONG\r\n"},
+		{arrayOf("a\r\n+OK"), `-ERR unknown command "a\r\n+OK"` + "\r\n"},
+		{"GET\n" + arrayOf("SET", "a", "2", "NX") + "GET a\n", "-ERR wrong number of arguments for 'get' command\r\n" +
+			"-ERR wrong number of arguments for 'set' command\r\n" + bulkOf("1")},
+	} {
+		wantReplies(t, address, c[0], c[1])
+	}
+}
+
+func TestBadInputGetsAnErrorAndHarmsNobodyElse(t *testing.T) {
+	address := start(t, 0)
+	other := dial(t, address)
+	wantReplies(t, address, "SET k kept\n", "+OK\r\n")
+	for input, want := range map[string]string{
+		"*x\r\n":                        "not a count",
+		"*99999999\r\n":                 "not a count",
+		"*1\r\n:1\r\n":                  "not '$' and a length",
+		"*1\r\n$-1\r\n":                 "not '$' and a length",
+		"*1\r\n$2\r\nPING\r\n":          "does not end",
+		"*1\r\n$2000000\r\n":            "longer than",
+		"*2\r\n$3\r\nGET\r\n":           "middle of a command",
+		"SET k cut":                     "middle of a command",
+		"SET k \"open\n":                "unbalanced quotes",
+		"SET k 'a'b\n":                  "unbalanced quotes",
+		"POST / HTTP/1.1\nDEL k\n":      "not an HTTP server",
+		arrayOf("SET", "k", "cut")[:26]: "middle of a command",
+		strings.Repeat("x", 1<<20):      "a line is longer",
+		arrayOf("SET", "k", strings.Repeat("x", 8*testMaxValue)): "past the limit",
+	} {
+		got := ask(t, address, "PING\n"+input)
+		if !strings.HasPrefix(got, "+PONG\r\n-ERR Protocol error: ") || !strings.Contains(got, want) || strings.Count(got, "\n") != 2 {
+			t.Errorf("%.40q got %q, want an error with %q", input, got, want)
+		}
+	}
+	_, _ = io.WriteString(other, "GET k\n")
+	_ = other.CloseWrite()
+	if got, _ := io.ReadAll(other); string(got) != bulkOf("kept") {
+		t.Errorf("the other client got %q", got)
+	}
+}
+
+func TestSpentBudgetRefusesOnlyNewValues(t *testing.T) {
+	address := start(t, 1<<20)
+	value := strings.Repeat("v", 700_000)
+	replies := ask(t, address, arrayOf("SET", "a", value)+arrayOf("SET", "b", value)+"GET a\nDEL a\n")
+	if want := "+OK\r\n-OOM the server's budget has no room for this value\r\n" + bulkOf(value) + ":1\r\n"; replies != want {
+		t.Errorf("replies %.100q", replies)
+	}
+	wantReplies(t, address, arrayOf("SET", "b", value), "+OK\r\n")
+}
+
+func TestReplyIsNotHeldBackByHalfARequest(t *testing.T) {
+	conn := dial(t, start(t, 0))
+	_, _ = io.WriteString(conn, "PING\r\n*2\r\n$4\r\nEC")
+	got := make([]byte, len("+PONG\r\n"))
+	if _, err := io.ReadFull(conn, got); err != nil || string(got) != "+PONG\r\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestValueStaysWholeWhileOthersReplaceIt(t *testing.T) {
+	address := start(t, 0)
+	const size, gets = 30_000, 50
+	var clients sync.WaitGroup
+	for _, letter := range "abcd" {
+		clients.Go(func() {
+			replies := ask(t, address, strings.Repeat(arrayOf("SET", "k", strings.Repeat(string(letter), size))+"GET k\n", gets))
+			values := strings.Split(replies, "+OK\r\n")[1:]
+			for _, value := range values {
+				if value != bulkOf(strings.Repeat(value[10:11], size)) {
+					t.Errorf("a torn value: %.40q", value)
+				}
+			}
+			if len(values) != gets {
+				t.Errorf("%d replies", len(values))
+			}
+		})
+	}
+	clients.Wait()
+}
