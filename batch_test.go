@@ -78,7 +78,7 @@ func TestDelayRunsFromTheOldestRecord(t *testing.T) {
 		time.Sleep(time.Second - 1)
 		put(t, b, "b")
 		log.want(t, "")
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		log.want(t, "ab")
 		wantInUse(t, p, 0)
 
@@ -87,7 +87,7 @@ func TestDelayRunsFromTheOldestRecord(t *testing.T) {
 		put(t, b, "ddddd")
 		time.Sleep(time.Second - 1)
 		log.want(t, "ab|ccccc")
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		log.want(t, "ab|ccccc|ddddd")
 	})
 }

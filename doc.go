@@ -1,5 +1,6 @@
 // Package poolio moves bytes without allocating or copying them: whole-input
-// reads, byte pools, views that share pooled memory, and a buffered reader.
+// reads, byte pools, views that share pooled memory, and a buffered reader and
+// writer.
 //
 // # Reading a whole input
 //
@@ -13,6 +14,12 @@
 // [Reader] replaces bufio.Reader. It also lends or shares whole frames without
 // copying them, keeps its place after a timeout, and holds no memory while it
 // waits on a connection.
+//
+// # Writing
+//
+// [Writer] replaces bufio.Writer. It also sends views without copying them, can go
+// on after a timeout, and holds no memory once flushed. [BatchWriter] gathers whole
+// records from many goroutines.
 //
 // # Ownership
 //

@@ -14,7 +14,13 @@ func TestCodeInTheManualIsThatOfAnExample(t *testing.T) {
 		wantErr(t, err, nil)
 		return strings.NewReplacer("\t", "", "\r", "").Replace(string(data))
 	}
-	examples := read("example_test.go") + read("example_reader_test.go")
+	var examples string
+	for _, pattern := range []string{"example*_test.go", "*/example*_test.go"} {
+		files, _ := filepath.Glob(pattern)
+		for _, file := range files {
+			examples += read(file)
+		}
+	}
 	pages, _ := filepath.Glob("docs/*.md")
 	found := 0
 	for _, page := range append(pages, "README.md") {

@@ -22,7 +22,7 @@ const (
 type input struct {
 	name    string // as the user gave it; empty for the sample
 	data    []byte
-	partial bool   // there is more than maxInput
+	partial bool // there is more than maxInput
 
 	// These are made when a job first asks.
 	framed []byte        // data as frames

@@ -16,7 +16,8 @@ const spaces = " \t\r"
 func (p *parser) inline(line []byte) error {
 	line = bytes.TrimPrefix(line, []byte("\ufeff")) // a file of commands may begin with a BOM
 	for line = bytes.TrimLeft(line, spaces); len(line) > 0; line = bytes.TrimLeft(line, spaces) {
-		start, ok := len(p.text), false
+		start := len(p.text)
+		var ok bool
 		if p.text, line, ok = appendWord(p.text, line); !ok {
 			return protocolError("unbalanced quotes in a command")
 		}

@@ -14,7 +14,8 @@ import (
 // Limits on one request, besides the value's. A line is at most the reader's size, 64 KiB.
 const (
 	maxArgs  = 1 << 16
-	maxWords = 1 << 20 // bytes of its name and keys together
+	maxWord  = 60 << 10 // bytes of its name or a key; within the reader's size, so no budget refuses it
+	maxWords = 1 << 20  // bytes of those together
 )
 
 // A protocolError is input after which the next request cannot be found.
@@ -112,7 +113,7 @@ func (p *parser) bulk() error {
 	case !ok || err != nil || n < 0:
 		return protocolError(fmt.Sprintf("%+.20q is not '$' and a length", line))
 	case p.args == 0 || p.command != nil && p.args != p.command.valueAt:
-		err = p.word(n)
+		return p.word(n)
 	case n > p.maxValue:
 		return p.tooLarge(n)
 	case p.command == nil:
@@ -125,11 +126,20 @@ func (p *parser) bulk() error {
 	if err != nil {
 		return err
 	}
-	end, err := p.r.ReadBE(2)
-	if err == nil && end != '\r'<<8|'\n' {
-		return protocolError("a string does not end where its length says")
-	}
+	_, err = p.ended(0)
 	return err
+}
+
+// ended borrows n bytes, and consumes the line end that must follow them.
+func (p *parser) ended(n int) ([]byte, error) {
+	text, err := p.r.Next(n + len("\r\n"))
+	if err != nil {
+		return nil, err
+	}
+	if string(text[n:]) != "\r\n" {
+		return nil, protocolError("a string does not end where its length says")
+	}
+	return text[:n], nil
 }
 
 func (p *parser) tooLarge(n int) error {
@@ -139,10 +149,11 @@ func (p *parser) tooLarge(n int) error {
 // word reads n bytes as the name or a key.
 func (p *parser) word(n int) error {
 	start := len(p.text)
-	if n > maxWords-start {
-		return protocolError(fmt.Sprintf("the name and keys are longer than %d bytes", maxWords))
+	if n > min(maxWord, maxWords-start) {
+		return protocolError(fmt.Sprintf("a name or key is longer than %d bytes, or all of them than %d", maxWord, maxWords))
 	}
-	err := p.r.ReadRange(n, func(part []byte) { p.text = append(p.text, part...) })
+	word, err := p.ended(n)
+	p.text = append(p.text, word...)
 	if p.words = append(p.words, p.text[start:]); p.args == 0 {
 		p.command = commandNamed(p.words[0])
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"log"
+	"math"
 	"net"
 	"sync"
 	"time"
@@ -27,14 +28,15 @@ func (s *server) serve(ctx context.Context, l net.Listener) {
 	var clients sync.WaitGroup
 	for {
 		conn, err := l.Accept()
-		if err == nil {
-			clients.Go(func() { s.talk(ctx, conn.(*net.TCPConn)) })
-		} else if errors.Is(err, net.ErrClosed) {
+		if errors.Is(err, net.ErrClosed) {
 			break
-		} else { // such as too many open files, which passes
+		}
+		if err != nil { // such as too many open files, which passes
 			log.Print(err)
 			time.Sleep(100 * time.Millisecond)
+			continue
 		}
+		clients.Go(func() { s.talk(ctx, conn.(*net.TCPConn)) })
 	}
 	clients.Wait()
 	s.store.clear()
@@ -49,7 +51,7 @@ func (s *server) talk(ctx context.Context, conn *net.TCPConn) {
 	})
 	defer forget()
 
-	r := poolio.NewReader(conn, poolio.WithPool(s.pool), poolio.WithLimit(int64(s.maxValue)))
+	r := poolio.NewReader(conn, poolio.WithPool(s.pool), poolio.WithLimit(math.MaxInt64)) // the parser has limits
 	w := poolio.NewWriter(conn, poolio.WithPool(s.pool))
 	// Replies wait until the server has run out of requests, so a pipeline is answered in one
 	// write. A failed write comes back as the next read's error.
