@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -31,7 +32,11 @@ type BatchWriter struct {
 	// A turn is one goroutine's use of the sink, with the batch that it took. One is
 	// under way while begun is ahead of ended.
 	begun, ended uint64
-	turnEnded    sync.Cond
+	changed      sync.Cond
+
+	// The writers that wait for a turn, by their tickets, in the order that they get one.
+	queue   []uint64
+	tickets uint64
 
 	err    error
 	closed bool
@@ -51,7 +56,7 @@ type BatchWriter struct {
 // written at once. It honours [WithPool].
 func NewBatchWriter(w io.Writer, size int, maxDelay time.Duration, opts ...Option) *BatchWriter {
 	b := &BatchWriter{sink: w, pool: apply(opts).pool, size: writerSize(size), maxDelay: maxDelay}
-	b.turnEnded.L = &b.mu
+	b.changed.L = &b.mu
 	return b
 }
 
@@ -82,20 +87,13 @@ func (b *BatchWriter) WriteString(s string) (int, error) {
 func addRecord[T string | []byte](b *BatchWriter, record T, alone func(*BatchWriter, T) error) (int, error) {
 	defer b.mu.Unlock()
 	n := len(record)
-	for {
-		if err := b.failure(); err != nil || n == 0 {
-			return 0, err
-		}
-		if n < b.size-b.batch.Len() && b.maxDelay > 0 {
-			b.batch.Commit(copy(b.room(), record))
-			return n, nil
-		}
-		if b.begun == b.ended {
-			break
-		}
-		b.turnEnded.Wait()
+	b.await(n)
+	if err := b.failure(); err != nil || n == 0 {
+		return 0, err
 	}
 	switch {
+	case b.fits(n):
+		b.batch.Commit(copy(b.room(), record))
 	case n >= b.size || b.maxDelay <= 0:
 		b.turn(b.take(), func() error { return alone(b, record) })
 	case n == b.size-b.batch.Len():
@@ -110,6 +108,27 @@ func addRecord[T string | []byte](b *BatchWriter, record T, alone func(*BatchWri
 		return 0, b.err
 	}
 	return n, nil
+}
+
+// fits reports whether a record of n bytes can join the batch without a turn.
+func (b *BatchWriter) fits(n int) bool {
+	return n == 0 || n < b.size-b.batch.Len() && b.maxDelay > 0
+}
+
+// await returns when a record of n bytes fits, can have a turn, or is refused. Without the
+// queue, the writer that ends a turn would take the next before any other had woken.
+func (b *BatchWriter) await(n int) {
+	b.tickets++
+	ticket := b.tickets
+	b.queue = append(b.queue, ticket)
+	for !b.fits(n) && !b.closed && b.err == nil && (b.begun > b.ended || b.queue[0] != ticket) {
+		b.changed.Wait()
+	}
+	i, _ := slices.BinarySearch(b.queue, ticket)
+	b.queue = slices.Delete(b.queue, i, i+1)
+	if i == 0 && b.begun == b.ended && (b.fits(n) || b.closed) {
+		b.changed.Broadcast() // it leaves its turn to the next
+	}
 }
 
 func (b *BatchWriter) writeAlone(record []byte) error {
@@ -173,7 +192,7 @@ func (b *BatchWriter) turn(batch mem.Chain, then func() error) {
 			lost.Release()
 		}
 		b.ended++
-		b.turnEnded.Broadcast()
+		b.changed.Broadcast()
 	}()
 	_, failed := sendChain(b.sink, &batch)
 	if failed == nil && then != nil {
@@ -198,10 +217,10 @@ func (b *BatchWriter) drain() error {
 		last++
 	}
 	for b.ended < last && b.err == nil {
-		if b.begun == b.ended {
+		if b.begun == b.ended && len(b.queue) == 0 {
 			b.turn(b.take(), nil)
 		} else {
-			b.turnEnded.Wait()
+			b.changed.Wait()
 		}
 	}
 	return b.err
@@ -216,7 +235,7 @@ func (b *BatchWriter) Close() error {
 	again := b.closed
 	b.closed = true
 	b.batch.Bound(0)
-	b.turnEnded.Broadcast()
+	b.changed.Broadcast()
 	if err := b.drain(); !again {
 		return err
 	}

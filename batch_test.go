@@ -123,6 +123,19 @@ func TestSlowSinkMakesWritersWait(t *testing.T) {
 	})
 }
 
+func TestBusyWriterStarvesNoOther(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		log := batchLog{gate: make(chan error)}
+		b := poolio.NewBatchWriter(&log, 100, 0, poolio.WithPool(pooliotest.NewPool(t)))
+		for _, records := range [][]string{{"a", "a", "a"}, {"b"}, {"c"}} {
+			go put(t, b, records...)
+			synctest.Wait()
+		}
+		close(log.gate)
+		log.want(t, "a|b|c|a|a")
+	})
+}
+
 func TestFlushAndCloseWaitForATimedWrite(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		log := batchLog{gate: make(chan error)}

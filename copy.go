@@ -109,9 +109,15 @@ func isDescriptor(end any) bool {
 	return false
 }
 
+// A file is an *os.File, also in the wrapper that its own WriteTo passes on.
+type file interface {
+	syscall.Conn
+	Stat() (os.FileInfo, error)
+}
+
 // hasDescriptor reports whether the kernel may be able to copy from src.
 func hasDescriptor(src io.Reader) bool {
-	if f, ok := unlimited(src).(*os.File); ok {
+	if f, ok := unlimited(src).(file); ok {
 		return hasContents(f)
 	}
 	_, ok := unlimited(src).(syscall.Conn)
@@ -131,7 +137,7 @@ func readFromIsDirect(dst io.Writer, src io.Reader) bool {
 	if !hasDescriptor(src) {
 		return false
 	}
-	_, fromFile := unlimited(src).(*os.File)
+	_, fromFile := unlimited(src).(file)
 	if f, ok := dst.(*os.File); ok {
 		// An empty WriteAt makes no system call, and fails on a file that is open
 		// for appending, which the kernel paths refuse.
@@ -148,7 +154,7 @@ func readFromIsDirect(dst io.Writer, src io.Reader) bool {
 
 // hasContents reports whether f is a regular file with a size. Pipes, terminals
 // and the files of /proc are not, and the kernel paths refuse them.
-func hasContents(f *os.File) bool {
+func hasContents(f file) bool {
 	info, err := f.Stat()
 	return err == nil && info.Mode().IsRegular() && info.Size() > 0
 }

@@ -142,7 +142,7 @@ type Stats struct {
 // and not for each request.
 func (p *Pool) Stats() Stats { return Stats(p.mem().Stats()) }
 
-// Check reports each View, Block, Buffer and Reader of a checked pool that has
+// Check reports each View, Block, Buffer, reader and writer of a checked pool that has
 // not been released, and each write to a block after its release, with the calls
 // responsible. On a pool that is not checked it returns nil.
 func (p *Pool) Check() error { return p.mem().Check() }

@@ -40,11 +40,13 @@ type Writer struct {
 
 	minQueued int  // the least piece of a view that is queued instead of copied
 	gathers   bool // the sink is a stream with a gathered write
+	reading   bool // a source is reading into the room, so a write that it makes must go elsewhere
 	released  bool
 }
 
 // NewWriter returns a Writer of size 64 KiB. It honours [WithPool]. If w is a Writer
-// that is large enough and there are no options, it returns w.
+// that is large enough and there are no options, it returns w itself, as bufio does. So
+// end with Flush, not Close, where w may be your caller's Writer.
 func NewWriter(w io.Writer, opts ...Option) *Writer {
 	return NewWriterSize(w, defaultWriterSize, opts...)
 }
@@ -112,7 +114,7 @@ func (w *Writer) Reset(sink io.Writer) {
 func (w *Writer) Resume() {
 	w.mustBeLive()
 	w.err = nil
-	w.chain.Bound(w.size)
+	w.bound()
 }
 
 // Close flushes w and then releases it, whether or not the flush succeeds. It does not
@@ -178,7 +180,7 @@ func (w *Writer) availableSlow() []byte {
 	}
 	w.open()
 	room := w.chain.Room()
-	w.fail(w.err)
+	w.bound()
 	return room[:0]
 }
 
@@ -186,10 +188,25 @@ func (w *Writer) lending() bool { return w.lent == w.used()+1 }
 
 // open makes the chain's room all that is available.
 func (w *Writer) open() {
-	if !w.chain.Opened() {
-		w.chain.Open(w.pool.Working(max(w.size, maxIntSize)))
+	if !w.chain.Opened() || w.reading {
+		w.renew()
 	}
 	w.chain.Bound(w.size)
+}
+
+// renew goes on in a new block.
+func (w *Writer) renew() {
+	w.chain.Open(w.pool.Working(max(w.size, maxIntSize)))
+	w.reading = false
+}
+
+// bound sets how far quick calls may write.
+func (w *Writer) bound() {
+	if w.err != nil || w.reading {
+		w.chain.Bound(0)
+	} else {
+		w.chain.Bound(w.size)
+	}
 }
 
 // rest gives back the block of an empty Writer, unless a part of it is on loan.
@@ -205,8 +222,8 @@ func (w *Writer) rest(lending bool) {
 func (w *Writer) fail(err error) {
 	if err != nil && !w.released {
 		w.err = err
-		w.chain.Bound(0)
 	}
+	w.bound()
 }
 
 // Flush sends all the unsent bytes. After an error, those that the sink did not take
@@ -228,7 +245,6 @@ func (w *Writer) send() { w.sent(sendChain(w.sink, &w.chain)) }
 func (w *Writer) sent(n int64, err error) int {
 	own := min(n, int64(w.chain.Len()))
 	w.chain.Sent(int(own))
-	w.chain.Bound(w.size)
 	w.lent = 0
 	w.fail(err)
 	return int(n - own)

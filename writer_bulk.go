@@ -33,7 +33,8 @@ func (w *Writer) WriteView(v View) (int, error) {
 	if w.gathers && v.Len() > max(w.available(), minWrite) && pieces[0].Lent() {
 		vector := vectorOf(&w.chain)
 		vector.add(pieces)
-		return w.sent(vector.send(w.sink)), w.err
+		n := w.sent(vector.send(w.sink))
+		return n, w.err
 	}
 	done := 0
 	for i := range pieces {
@@ -77,22 +78,38 @@ func (w *Writer) ReadFrom(r io.Reader) (int64, error) {
 	return done, err
 }
 
-// readOnce buffers one read of s. It reads into a loan and then writes that, since the
-// source may flush w: a Reader's BeforeRead does.
+// readOnce buffers one read of s. The source may use w meanwhile, as a Reader's BeforeRead
+// does, so the room that it reads into is held apart.
 func (w *Writer) readOnce(s *source) (int, error) {
-	room := w.AvailableBuffer()
-	if cap(room) == 0 {
+	if w.available() == 0 {
 		return 0, nil
 	}
-	chunk, err := s.read(room[:cap(room)])
-	return len(chunk) - len(fill(w, chunk)), err
+	w.open()
+	room, block := w.chain.Room(), w.chain.Pin()
+	w.lent, w.reading = 0, true
+	w.bound()
+	defer func() {
+		block.Release()
+		w.reading = false
+		w.bound()
+	}()
+	chunk, err := s.read(room)
+	if len(chunk) == 0 || w.released {
+		return 0, err
+	}
+	w.chain.Bound(w.size)
+	if room = w.chain.Room(); len(room) == 0 || &room[0] != &chunk[0] {
+		w.renew()
+		copy(w.chain.Room(), chunk)
+	}
+	w.chain.Commit(len(chunk))
+	return len(chunk), err
 }
 
-// handOver has the sink of an empty Writer read s. Where a file or a connection would
-// only allocate a buffer, it does their work through w's block.
+// handOver has the sink of an empty Writer read s. Where a file or a connection would only copy
+// through a buffer of its own, and lose that at an error, it does their work through w's block.
 func (w *Writer) handOver(sink io.ReaderFrom, s *source) (done int64, err error) {
-	_, writesItself := s.r.(io.WriterTo)
-	if !isDescriptor(sink) || writesItself && !isDescriptor(s.r) || readFromIsDirect(w.sink, s.r) {
+	if _, whole := inMemory(s.r); whole || !isDescriptor(sink) || readFromIsDirect(w.sink, s.r) {
 		w.rest(false)
 		return sink.ReadFrom(s.r)
 	}

@@ -3,6 +3,7 @@ package poolio_test
 import (
 	"bytes"
 	"crypto/tls"
+	"errors"
 	"io"
 	"math/rand/v2"
 	"net"
@@ -41,6 +42,31 @@ func TestTimeoutInAGatheredWriteLosesNothing(t *testing.T) {
 		rest, _ := io.ReadAll(far)
 		wantBytes(t, append(got, rest...), data)
 		wantEqual(t, "there were timeouts", timeouts > 5, true)
+	}
+}
+
+func TestTimeoutInReadFromLosesNothing(t *testing.T) {
+	data := testio.Bytes(2 * MiB)
+	for name, src := range map[string]io.Reader{
+		"file": testio.File(t, data), "pipe": testio.Pipe(t, data), "memory": bytes.NewReader(data),
+		"joined": io.MultiReader(&testio.Stream{Data: data}),
+	} {
+		near, far := testio.Conns(t, "tcp")
+		_ = near.(*net.TCPConn).SetWriteBuffer(32 * KiB)
+		w := poolio.NewWriter(near, poolio.WithPool(pooliotest.NewPool(t)))
+		copyAll := func() error {
+			if name == "pipe" {
+				return errOf(io.Copy(w, src))
+			}
+			return errOf(w.ReadFrom(src))
+		}
+		_ = near.SetWriteDeadline(time.Now().Add(50 * time.Millisecond))
+		wantErr(t, copyAll(), os.ErrDeadlineExceeded)
+		received := testio.Drain(far)
+		_ = near.SetWriteDeadline(time.Now().Add(time.Minute))
+		w.Resume()
+		wantErr(t, errors.Join(copyAll(), w.Close(), near.Close()), nil)
+		wantBytes(t, received(), data)
 	}
 }
 

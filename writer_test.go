@@ -275,6 +275,25 @@ func TestReadFromASourceThatFlushesTheWriter(t *testing.T) {
 	wantBytes(t, sink.Data, append([]byte("head"), data...))
 }
 
+func TestReadFromASourceThatWritesToTheWriter(t *testing.T) {
+	for _, flush := range []bool{false, true} {
+		p := pooliotest.NewPool(t)
+		sink := testio.Sink{Room: 6}
+		w := poolio.NewWriter(&sink, poolio.WithPool(p))
+		_, _ = w.WriteString("head ")
+		_, _ = w.ReadFrom(testio.ReaderFunc(func(room []byte) (int, error) {
+			if _, _ = w.WriteString("ack "); flush {
+				wantErr(t, w.Flush(), testio.ErrBroken)
+			}
+			return copy(room, "body"), io.EOF
+		}))
+		sink.Room = 0
+		w.Resume()
+		wantErr(t, w.Close(), nil)
+		wantEqual(t, "written", string(sink.Data), "head ack body")
+	}
+}
+
 func TestReadFromHandsTheSourceToTheSink(t *testing.T) {
 	p := pooliotest.NewPool(t)
 	data := testio.Bytes(100 * KiB)

@@ -53,7 +53,7 @@ func openSubject(path string) (*subject, error) {
 	case !info.Mode().IsRegular():
 		err = errors.New("it is neither a regular file nor a directory")
 	case info.Size() == 0:
-		err = errors.New("it is empty; name a larger file, or a directory")
+		err = errors.New("it is empty, or does not tell its size; name a larger file, or a directory")
 	default:
 		var f *os.File
 		if f, err = os.Open(path); err == nil {

@@ -11,18 +11,22 @@ import (
 // A command is something that a request can ask for.
 type command struct {
 	name        string
-	least, most int // arguments
-	valueAt     int // which argument, from 1, is a value; the others are keys
+	least, most int  // arguments
+	valueAt     int  // which argument, from 1, is a value; the others are keys
+	keeps       bool // the value outlives the request
 	run         func(req *request, s *store, w *poolio.Writer)
 }
 
 var commands = []command{
-	{"get", 1, 1, 0, get},
-	{"set", 2, 2, 2, set},
-	{"ping", 0, 1, 1, echo},
-	{"echo", 1, 1, 1, echo},
-	{"del", 1, maxArgs, 0, del},
+	{"get", 1, 1, 0, false, get},
+	{"set", 2, 2, 2, true, set},
+	{"ping", 0, 1, 1, false, echo},
+	{"echo", 1, 1, 1, false, echo},
+	{"del", 1, maxArgs, 0, false, del},
 }
+
+// takes reports whether an argument of size bytes is read as a View, which draws on the budget.
+func (c *command) takes(arg, size int) bool { return arg == c.valueAt && (c.keeps || size > maxWord) }
 
 func commandNamed(name []byte) *command {
 	for i := range commands {
@@ -66,9 +70,12 @@ func set(req *request, s *store, w *poolio.Writer) {
 func echo(req *request, _ *store, w *poolio.Writer) {
 	if req.args == 0 {
 		_, _ = w.WriteString("+PONG\r\n")
-	} else {
-		replyValue(w, req.value)
+		return
 	}
+	if len(req.words) > 1 {
+		req.value = poolio.ViewOf(req.words[1])
+	}
+	replyValue(w, req.value)
 }
 
 func del(req *request, s *store, w *poolio.Writer) { replyNumber(w, ':', s.remove(req.words[1:])) }

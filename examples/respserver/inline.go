@@ -31,7 +31,7 @@ func (p *parser) inline(line []byte) error {
 		return protocolError("this is not an HTTP server")
 	}
 	p.command, p.args = commandNamed(p.words[0]), len(p.words)-1
-	if p.command == nil || p.command.valueAt == 0 || p.command.valueAt > p.args {
+	if p.command == nil || !p.command.keeps || p.command.valueAt > p.args {
 		return nil
 	}
 	at := p.command.valueAt

@@ -27,13 +27,13 @@ func (e protocolError) Error() string { return string(e) }
 type request struct {
 	command  *command // nil if it is unknown
 	args     int
-	words    [][]byte // the name, and then the keys
+	words    [][]byte // the name, and then the arguments other than value
 	value    poolio.View
 	noMemory bool // the budget refused the value
 }
 
-// A parser reads a client's requests. Only values draw on the budget, so GET and DEL still work
-// when it is spent.
+// A parser reads a client's requests. Only values that are kept or large draw on the budget, so
+// the other commands still work when it is spent.
 type parser struct {
 	request
 	r        *poolio.Reader
@@ -112,7 +112,7 @@ func (p *parser) bulk() error {
 	switch {
 	case !ok || err != nil || n < 0:
 		return protocolError(fmt.Sprintf("%+.20q is not '$' and a length", line))
-	case p.args == 0 || p.command != nil && p.args != p.command.valueAt:
+	case p.args == 0 || p.command != nil && !p.command.takes(p.args, n):
 		return p.word(n)
 	case n > p.maxValue:
 		return p.tooLarge(n)

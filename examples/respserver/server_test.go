@@ -80,6 +80,7 @@ func TestCommands(t *testing.T) {
 		{arrayOf("PING") + arrayOf("ping", "hi") + arrayOf("EcHo", ""), "+PONG\r\n" + bulkOf("hi") + bulkOf("")},
 		{arrayOf("SET", "k\r\n", large) + arrayOf("GET", "k\r\n"), "+OK\r\n" + bulkOf(large)},
 		{arrayOf("GET", "k\r\n") + arrayOf("DEL", "k\r\n", "k\r\n", "") + arrayOf("GET", "k\r\n"), bulkOf(large) + ":1\r\n$-1\r\n"},
+		{arrayOf("ECHO", large), bulkOf(large)},
 		{arrayOf("SET", "", "") + arrayOf("GET", ""), "+OK\r\n" + bulkOf("")},
 		{"\ufeffset a 1\n\r\n  GET\ta \r\n*0\r\n*-1\r\nping\n", "+OK\r\n" + bulkOf("1") + "+PONG\r\n"},
 		{`set "a b" "\x41\n\"\xZ"` + "\nget 'a b'\n" + `echo 'it\'s \n'` + "\n", "+OK\r\n" + bulkOf("A\n\"xZ") + bulkOf(`it's \n`)},
@@ -132,6 +133,10 @@ func TestSpentBudgetRefusesOnlyNewValues(t *testing.T) {
 		t.Errorf("replies %.100q", replies)
 	}
 	wantReplies(t, address, arrayOf("SET", "b", value), "+OK\r\n")
+}
+
+func TestEchoNeedsNoBudget(t *testing.T) {
+	wantReplies(t, start(t, 1), arrayOf("ECHO", "hi")+"PING hi\n", bulkOf("hi")+bulkOf("hi"))
 }
 
 func TestReplyIsNotHeldBackByHalfARequest(t *testing.T) {

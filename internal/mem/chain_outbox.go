@@ -19,6 +19,12 @@ func (c *Chain) Bound(end int) {
 	}
 }
 
+// Pin returns a new reference to the tail's block.
+func (c *Chain) Pin() *Block {
+	c.block.retain()
+	return c.block
+}
+
 // Share appends a new reference to a piece that is not lent.
 func (c *Chain) Share(p *Pool, piece Piece) {
 	c.seal()
