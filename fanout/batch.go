@@ -1,0 +1,84 @@
+package fanout
+
+import (
+	"sync"
+
+	"github.com/poolio/poolio"
+)
+
+// maxBatch is the most memory that a batch of several messages holds. Larger writes gain nothing.
+const maxBatch = 256 << 10
+
+// A batch is some messages on their way to one sink. It holds them itself, so the log can move
+// on while the sink is stalled.
+type batch struct {
+	pieces [][]byte
+	views  []poolio.View
+	packs  []*pack
+	held   int // bytes of the views and the packs
+}
+
+var batches = sync.Pool{New: func() any { return new(batch) }}
+
+// addView adds v, which the batch now releases.
+func (b *batch) addView(v poolio.View) {
+	b.views, b.held = append(b.views, v), b.held+v.Len()
+	for chunk := range v.Chunks() {
+		b.pieces = append(b.pieces, chunk)
+	}
+}
+
+// fill adds messages from number n on, and returns the number of the first that it left.
+func (b *batch) fill(l *log, n int64) int64 {
+	var last *pack // that the last piece lies in
+	for ; n < l.next; n++ {
+		e, size := l.at(n), l.size(n)
+		switch {
+		case size == 0:
+			continue
+		case e.pack == nil:
+			if b.held > 0 && size > maxBatch-b.held {
+				return n
+			}
+			b.addView(e.view.Clone())
+		case e.pack == last:
+			piece := &b.pieces[len(b.pieces)-1]
+			*piece = (*piece)[:len(*piece)+size]
+		default:
+			if !b.hold(e.pack) {
+				return n
+			}
+			b.pieces = append(b.pieces, e.pack.bytes[e.offset:][:size])
+		}
+		last = e.pack
+	}
+	return n
+}
+
+// hold makes b a user of p, if it has room.
+func (b *batch) hold(p *pack) bool {
+	if len(b.packs) > 0 && b.packs[len(b.packs)-1] == p {
+		return true
+	}
+	if cap(p.bytes) > maxBatch-b.held {
+		return false
+	}
+	b.packs, b.held = append(b.packs, p), b.held+cap(p.bytes)
+	p.users++
+	return true
+}
+
+// release gives up b and what it holds.
+func (b *batch) release(l *log) {
+	for _, v := range b.views {
+		v.Release()
+	}
+	for _, p := range b.packs {
+		l.releasePack(p)
+	}
+	clear(b.pieces)
+	clear(b.views)
+	clear(b.packs)
+	*b = batch{pieces: b.pieces[:0], views: b.views[:0], packs: b.packs[:0]}
+	batches.Put(b)
+}

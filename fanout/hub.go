@@ -1,0 +1,209 @@
+package fanout
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/poolio/poolio"
+)
+
+// ErrSlow is the end of a subscriber that fell more than MaxLag behind.
+var ErrSlow = errors.New("fanout: the subscriber fell too far behind")
+
+const defaultMaxLag = 8 << 20
+
+// Config sets up a Hub. The zero Config is a good one.
+type Config struct {
+	// MaxLag is how many bytes a subscriber may fall behind. Zero means 8 MiB. The log holds
+	// at most this and one message, however many subscribers there are.
+	MaxLag int64
+
+	// Pool has the memory for whatever the hub copies. Nil means the default pool.
+	Pool *poolio.Pool
+}
+
+// Stats describes a Hub.
+type Stats struct {
+	Subscribers  int   // that have not ended
+	Retained     int64 // bytes of the messages that the log holds now
+	Published    int64 // messages
+	Skipped      int64 // messages lost under the policy Skip, summed over the subscribers
+	Disconnected int64 // subscribers that ended with ErrSlow
+}
+
+// A Hub passes published messages to its subscribers. It is safe for concurrent use.
+type Hub struct {
+	// mu guards all that follows, and the hub's subscriptions. No sink is called under it.
+	mu     sync.Mutex
+	log    log
+	maxLag int64
+	header poolio.View
+	stats  Stats
+	end    error // once it is closed; io.EOF for a clean end
+
+	keyed    bool  // PublishKey has been called
+	key      int64 // the number of the message that a new subscriber starts at, or noKey
+	awaiting crowd // the subscribers that wait for the next key
+	skipping int64 // how many of those are losing messages, and did not just join
+
+	patient  int       // subscribers with the policy Wait
+	progress sync.Cond // of one that holds up a publisher
+}
+
+const noKey = -1
+
+// New returns a Hub. It panics if c.MaxLag is negative.
+func New(c Config) *Hub {
+	if c.MaxLag < 0 {
+		panic(fmt.Sprintf("fanout: Config.MaxLag is negative: %d", c.MaxLag))
+	}
+	h := &Hub{maxLag: cmp.Or(c.MaxLag, defaultMaxLag), key: noKey}
+	h.log.open(cmp.Or(c.Pool, poolio.DefaultPool()), h.maxLag)
+	h.progress.L = &h.mu
+	return h
+}
+
+// Publish adds msg to the stream. The caller still releases msg, and may do so at once. A
+// message of 2 KiB or more is shared, and smaller ones are copied side by side, so that they
+// can be sent as one piece.
+//
+// It waits only for subscribers with the policy [Wait]. It returns [poolio.ErrReleased] if the
+// hub is closed or msg is released, and a budget never refuses it.
+func (h *Hub) Publish(msg poolio.View) error { return h.publish(msg, ordinary) }
+
+// PublishKey is like Publish for a restart point, such as a video key frame.
+func (h *Hub) PublishKey(msg poolio.View) error { return h.publish(msg, restart) }
+
+// Write publishes a copy of p as one message. It returns [poolio.ErrBudget], and publishes
+// nothing, if the pool has no room for the copy.
+func (h *Hub) Write(p []byte) (int, error) {
+	msg := poolio.ViewOf(p)
+	defer msg.Release()
+	if err := h.publish(msg, written); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+type kind int
+
+const (
+	ordinary kind = iota
+	restart
+	written // the budget may refuse it
+)
+
+func (h *Hub) publish(msg poolio.View, k kind) error {
+	if _, err := msg.ReadAt(nil, 0); err == poolio.ErrReleased { // where Len would panic
+		return err
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for h.patient > 0 && h.end == nil && h.heldUp(int64(msg.Len())+bookkeeping) {
+		h.progress.Wait()
+	}
+	if h.end != nil {
+		return poolio.ErrReleased
+	}
+	n := h.log.next
+	if err := h.log.add(msg, k == written); err != nil {
+		return err
+	}
+	h.stats.Published++
+	if k == restart {
+		h.keyed, h.key = true, n
+		for h.awaiting.first != nil {
+			h.awaiting.first.moveTo(n)
+		}
+	}
+	h.stats.Skipped += h.skipping
+	for s := h.log.at(n).readers.first; s != nil; s = s.after {
+		s.wake()
+	}
+	h.trim()
+	return nil
+}
+
+// SetHeader makes v the first message of later subscribers; the zero View means none. The
+// caller still releases v.
+//
+// The messages so far may not suit the new header, so it forgets the last key, and later
+// subscribers start at the next. Present ones never get v: publish it too if they need it.
+func (h *Hub) SetHeader(v poolio.View) {
+	v.Len() // a released View panics, closed hub or not
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.end == nil {
+		header, _ := h.log.keep(v, false) // which then cannot fail
+		h.replaceHeader(header)
+	}
+}
+
+func (h *Hub) replaceHeader(v poolio.View) {
+	h.header.Release()
+	h.header, h.key = v, noKey
+	h.trim()
+}
+
+// Subscribe adds a subscriber, whose lag counts from now. Read it to its end, or close it.
+// On a closed hub it is at its end already. It panics if p is not one of the three policies.
+func (h *Hub) Subscribe(p Policy) *Subscription {
+	if p < Disconnect || p > Wait {
+		panic(fmt.Sprintf("fanout: there is no Policy %d", p))
+	}
+	s := &Subscription{hub: h, policy: p, woken: make(chan struct{}, 1), done: make(chan struct{})}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.count(s, 1)
+	s.header = h.header.Clone()
+	s.restart(h.log.next)
+	s.settle()
+	return s
+}
+
+// count enters a subscriber in the books, or with -1 strikes it off.
+func (h *Hub) count(s *Subscription, change int) {
+	if h.stats.Subscribers += change; s.policy == Wait {
+		h.patient += change
+	}
+}
+
+// Stats returns the hub's figures.
+func (h *Hub) Stats() Stats {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	stats := h.stats
+	stats.Retained = h.log.retained()
+	return stats
+}
+
+// Close ends the stream. Subscribers get what is left, and then a clean end; one that is
+// stalled keeps its backlog until it is closed too. A publisher that is waiting gets
+// [poolio.ErrReleased]. Only the first Close counts, and each returns nil.
+func (h *Hub) Close() error { return h.CloseWithError(nil) }
+
+// CloseWithError is like Close, but the end is err. Nil and [io.EOF] mean a clean end.
+func (h *Hub) CloseWithError(err error) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.end != nil {
+		return nil
+	}
+	if h.end = err; err == nil {
+		h.end = io.EOF
+	}
+	h.replaceHeader(poolio.View{})
+	h.progress.Broadcast()
+	for _, s := range [...]*Subscription{h.awaiting.first, h.log.at(h.log.next).readers.first} {
+		for s != nil {
+			after := s.after
+			s.wake()
+			s.settle()
+			s = after
+		}
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+package fanout
+
+import (
+	"errors"
+	"io"
+
+	"github.com/poolio/poolio"
+)
+
+var errSinkPanicked = errors.New("fanout: the sink panicked")
+
+// WriteTo writes the messages to w until the end, and returns nil for a clean one. They run
+// together as one stream of bytes, a backlog in one gathered write. An error from w ends the
+// subscription.
+//
+// Whenever it has caught up it calls w's Flush, if there is one. If the subscription is closed
+// or gets [ErrSlow] during a write, it breaks that off through w's SetWriteDeadline, and leaves
+// the deadline in the past. It follows Unwrap to find those methods, so an
+// [net/http.ResponseWriter] needs nothing more. To free a sink that has no deadline, close it
+// when Done is closed.
+func (s *Subscription) WriteTo(w io.Writer) (written int64, err error) {
+	out, failed := newSink(w, s.hub.log.pool), errSinkPanicked
+	defer func() {
+		out.release()
+		if err = s.stopWriting(failed); err == io.EOF && failed == nil {
+			err = nil
+		}
+	}()
+	written, failed = s.stream(out)
+	return written, nil
+}
+
+// stream feeds out until s has ended, and returns only an error of the sink's.
+func (s *Subscription) stream(out *sink) (written int64, err error) {
+	for flushed := out.flush == nil; err == nil; {
+		pieces, ok := s.take(out, flushed)
+		switch {
+		case !ok:
+			return written, nil
+		case len(pieces) > 0:
+			var n int64
+			n, err = out.send(pieces)
+			written, flushed = written+n, out.flush == nil
+		default:
+			err, flushed = out.flush(), true
+		}
+	}
+	return written, err
+}
+
+// take replaces the batch with the next, and returns its bytes. If there are none it waits, or
+// returns none if out is yet to be flushed. It reports false at the end.
+func (s *Subscription) take(out *sink, flushed bool) (pieces [][]byte, ok bool) {
+	h := s.hub
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	s.sink = out
+	for s.endBatch(); s.err == nil; s.endBatch() {
+		switch {
+		case s.header.Len() > 0 || s.behind():
+			if s.beginBatch(); len(s.batch.pieces) > 0 {
+				s.busy = true
+				return s.batch.pieces, true
+			}
+		case !flushed:
+			s.busy = true
+			return nil, true
+		case h.end != nil:
+			s.finish(h.end)
+		default:
+			s.sleep(nil)
+		}
+	}
+	return nil, false
+}
+
+func (s *Subscription) beginBatch() {
+	s.batch = batches.Get().(*batch)
+	if s.header.Len() > 0 {
+		s.batch.addView(s.header)
+		s.header = poolio.View{}
+	}
+	if s.behind() {
+		s.advance(s.batch.fill(&s.hub.log, s.next))
+	}
+}
+
+func (s *Subscription) endBatch() {
+	if s.busy = false; s.batch != nil {
+		s.batch.release(&s.hub.log)
+		s.batch = nil
+	}
+}
+
+// stopWriting ends s with the sink's error, unless it has ended, and returns why it did. The sink
+// gets no call after it: that of an HTTP handler which has returned must not.
+func (s *Subscription) stopWriting(failed error) error {
+	defer s.breaking.Wait()
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	s.endBatch()
+	s.sink = nil
+	s.finish(failed)
+	s.hub.trim()
+	return s.failure()
+}

@@ -1,0 +1,151 @@
+package fanout
+
+import (
+	"context"
+	"sync"
+
+	"github.com/poolio/poolio"
+)
+
+// A Subscription is one subscriber's place in a Hub's stream. One goroutine at a time reads it,
+// with WriteTo or Next. Its other methods may be called from any.
+type Subscription struct {
+	hub    *Hub
+	policy Policy
+	woken  chan struct{}
+	done   chan struct{}
+
+	// The hub's lock guards the rest.
+	header poolio.View // until it is delivered
+	err    error       // why it has ended
+	closed bool
+
+	next          int64  // the number of its next message, unless it awaits a key
+	crowd         *crowd // nil once it has ended
+	before, after *Subscription
+	skipping      bool  // it counts in hub.skipping
+	holdsUp       int64 // the least lag that a waiting publisher wants to add, or 0
+	asleep        bool
+
+	sink     *sink  // during WriteTo
+	batch    *batch // that is being sent
+	busy     bool   // the sink is being called
+	breaking sync.WaitGroup
+}
+
+// Next waits for the next message and returns it as a View, which the caller releases. At the
+// end it returns [io.EOF], or the error that Err then returns. If ctx ends first it returns
+// ctx's error, and no message is lost.
+func (s *Subscription) Next(ctx context.Context) (msg poolio.View, err error) {
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	for {
+		if err := s.failure(); err != nil {
+			return msg, err
+		}
+		if err := ctx.Err(); err != nil {
+			return msg, err
+		}
+		if s.header.Len() > 0 {
+			msg, s.header = s.header, msg
+			break
+		}
+		if s.behind() {
+			msg = s.hub.log.view(s.next)
+			s.advance(s.next + 1)
+			break
+		}
+		s.sleep(ctx.Done())
+	}
+	s.settle()
+	return msg, nil
+}
+
+// Done returns a channel that is closed once s will deliver no more.
+func (s *Subscription) Done() <-chan struct{} { return s.done }
+
+// Err returns nil until Done is closed, and then why: [io.EOF] for a clean end, the error that
+// the hub was closed with, [ErrSlow], the sink's error, or [poolio.ErrReleased] for a Close that
+// came before any of those.
+func (s *Subscription) Err() error {
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	return s.err
+}
+
+// Close ends s and drops its backlog. WriteTo and Next then return [poolio.ErrReleased], also
+// if they are under way. It may be called any number of times, and returns nil.
+func (s *Subscription) Close() error {
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	s.closed = true
+	s.finish(poolio.ErrReleased)
+	s.hub.trim()
+	return nil
+}
+
+// The methods below are called with the hub's lock.
+
+// failure returns why s cannot be read.
+func (s *Subscription) failure() error {
+	if s.closed {
+		return poolio.ErrReleased
+	}
+	return s.err
+}
+
+// behind reports whether the log has a message for a subscription that has not ended.
+func (s *Subscription) behind() bool { return s.crowd != &s.hub.awaiting && s.next < s.hub.log.next }
+
+// settle ends s if it has had all of a closed hub's messages. A WriteTo does that itself, once
+// the sink has them too.
+func (s *Subscription) settle() {
+	if s.hub.end != nil && s.sink == nil && s.header.Len() == 0 && !s.behind() {
+		s.finish(s.hub.end)
+	}
+}
+
+// finish ends s with err, unless it has ended. The caller then trims the log, if s was behind.
+func (s *Subscription) finish(err error) {
+	if s.err != nil {
+		return
+	}
+	s.err = err
+	s.leave()
+	s.hub.count(s, -1)
+	s.header.Release()
+	s.header = poolio.View{}
+	close(s.done)
+	if s.wake(); s.holdsUp > 0 {
+		s.hub.progress.Broadcast()
+	}
+	if s.busy && s.sink.breakOff != nil {
+		s.breaking.Go(s.sink.breakOff) // it is the user's code, which must not hold up a publisher
+	}
+}
+
+// sleep gives up the lock until wake is called or cancel is closed. It may also return early.
+func (s *Subscription) sleep(cancel <-chan struct{}) {
+	s.asleep = true
+	s.hub.mu.Unlock()
+	if cancel == nil {
+		<-s.woken
+	} else {
+		select {
+		case <-s.woken:
+		case <-cancel:
+		}
+	}
+	s.hub.mu.Lock()
+	s.asleep = false
+}
+
+func (s *Subscription) wake() {
+	if s.asleep {
+		s.asleep = false
+		select {
+		case s.woken <- struct{}{}:
+		default:
+		}
+	}
+}
