@@ -14,6 +14,7 @@ type row struct {
 	id   string // shared by the sizes of one kind of work
 	work string
 	cold bool // see measure.Plan
+	cpu  bool // its times are the processor's, not the clock's
 
 	// checks is how many runs are compared before timing, if one is too little work.
 	checks int
@@ -111,6 +112,9 @@ func (r row) measure(ctx context.Context, dir string, plan measure.Plan) (outcom
 		o.idleOurs, o.idleCommon = r.idle()
 	}
 	for i, result := range results {
+		if r.cpu {
+			result.Nanos = result.CPUNanos
+		}
 		o.entries = append(o.entries, entry{rivals[i].role, rivals[i].name, result})
 	}
 	return o, err

@@ -1,0 +1,172 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/fanout"
+	"github.com/poolio/poolio/internal/measure"
+	"github.com/poolio/poolio/internal/testio"
+)
+
+// In the rows of this file a run is one message, which comes in a buffer that is then reused, and
+// reaches every subscriber.
+
+const (
+	copyEach    = "a copy and a write each"
+	plainWrites = "plain 256 KiB writes"
+
+	// queueBytes is how far any rival's subscribers may fall behind before the publisher waits.
+	queueBytes = 8 << 20
+)
+
+func fanoutRows() (rows []row) {
+	add := func(id string, size int, gap time.Duration, targets ...target) {
+		for _, subscribers := range []int{10, 100} {
+			work := fmt.Sprintf("CPU time to fan %s out to %d over TCP", kibibytes(size), subscribers)
+			if gap > 0 {
+				work += ", one a millisecond"
+			}
+			rows = append(rows, row{
+				id: id, work: work, cpu: true, checks: 20, targets: targets,
+				rivals: func(string) []rival { return fanoutRivals(size, subscribers, gap) },
+			})
+		}
+	}
+	add("F1", 1<<10, 0, target{copyEach, cpuTime, 10}, target{bestPeer, cpuTime, 1.5}, target{plainWrites, cpuTime, 0.9})
+	add("F2", 16<<10, 0, target{copyEach, cpuTime, 2.5}, target{bestPeer, cpuTime, 1.4})
+	add("F2", 1<<10, time.Millisecond, target{bestPeer, cpuTime, 1})
+	return rows
+}
+
+// A broadcast sends msg to each connection once for each step of ticks.
+type broadcast func(conns []net.Conn, msg []byte, ticks func(yield func() bool))
+
+func fanoutRivals(size, subscribers int, gap time.Duration) []rival {
+	l := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer l.Close()
+	near, far := make([]net.Conn, subscribers), make([]net.Conn, subscribers) // the collector closes them
+	for i := range subscribers {
+		near[i], far[i] = dialNet(l.Addr().String()), must(l.Accept())
+	}
+	msg := testio.Bytes(size)
+	receive := func(c *measure.Consumer, n int, send func()) {
+		got := make([]measure.Consumer, subscribers)
+		var receivers sync.WaitGroup
+		for i, conn := range far {
+			got[i].Verify = c.Verify
+			receivers.Go(func() {
+				r := poolio.NewReaderSize(conn, 256<<10)
+				defer r.Release()
+				must(r.CopyN(&got[i], int64(n*size)))
+			})
+		}
+		send()
+		receivers.Wait()
+		for i := range got {
+			if c.Verify {
+				c.Use([]byte(got[i].Digest.String()))
+			}
+		}
+	}
+	over := func(send broadcast) func(*measure.Consumer, int) {
+		return func(c *measure.Consumer, n int) {
+			receive(c, n, func() {
+				send(near, msg, func(yield func() bool) {
+					for i := 0; i < n && yield(); i++ {
+						time.Sleep(gap)
+					}
+				})
+			})
+		}
+	}
+	rivals := []rival{
+		{ours, "poolio", over(viaHub)},
+		{common, copyEach, over(viaQueues(subscribers, size, true, writeEach))},
+		{peer, "shared slices, channels and bufio 64 KiB", over(viaQueues(subscribers, size, false, writeBuffered))},
+	}
+	if gap > 0 {
+		return append(rivals, rival{peer, "shared slices and channels", over(viaQueues(subscribers, size, false, writeEach))})
+	}
+	joined := bytes.Repeat(msg, 256<<10/size)
+	return append(rivals, rival{limit, plainWrites, func(c *measure.Consumer, n int) {
+		receive(c, n, func() {
+			eachConn(near, func(i int) {
+				for left := n * size; left > 0; {
+					left -= must(near[i].Write(joined[:min(left, len(joined))]))
+				}
+			}).Wait()
+		})
+	}})
+}
+
+func eachConn(conns []net.Conn, serve func(i int)) *sync.WaitGroup {
+	running := new(sync.WaitGroup)
+	for i := range conns {
+		running.Go(func() { serve(i) })
+	}
+	return running
+}
+
+func viaHub(conns []net.Conn, msg []byte, ticks func(func() bool)) {
+	hub := fanout.New(fanout.Config{MaxLag: queueBytes})
+	subs := make([]*fanout.Subscription, len(conns))
+	for i := range subs {
+		subs[i] = hub.Subscribe(fanout.Wait)
+	}
+	defer eachConn(conns, func(i int) { must(subs[i].WriteTo(conns[i])) }).Wait()
+	for range ticks {
+		must(hub.Write(msg))
+	}
+	must(0, hub.Close())
+}
+
+// A queue is one subscriber's messages, with nil for the end. It is kept from run to run, as a
+// server would keep it.
+type queue struct {
+	messages chan []byte
+	w        *bufio.Writer
+}
+
+func viaQueues(subscribers, size int, copies bool, drain func(net.Conn, queue)) broadcast {
+	queues := make([]queue, subscribers)
+	for i := range queues {
+		queues[i] = queue{make(chan []byte, queueBytes/size), bufio.NewWriterSize(nil, 64<<10)}
+	}
+	return func(conns []net.Conn, msg []byte, ticks func(func() bool)) {
+		defer eachConn(conns, func(i int) { drain(conns[i], queues[i]) }).Wait()
+		for range ticks {
+			var kept []byte
+			for _, q := range queues {
+				if kept == nil || copies {
+					kept = bytes.Clone(msg)
+				}
+				q.messages <- kept
+			}
+		}
+		for _, q := range queues {
+			q.messages <- nil
+		}
+	}
+}
+
+func writeEach(conn net.Conn, q queue) {
+	for msg := <-q.messages; msg != nil; msg = <-q.messages {
+		must(conn.Write(msg))
+	}
+}
+
+func writeBuffered(conn net.Conn, q queue) {
+	q.w.Reset(conn)
+	for msg := <-q.messages; msg != nil; msg = <-q.messages {
+		if must(q.w.Write(msg)); len(q.messages) == 0 {
+			must(0, q.w.Flush())
+		}
+	}
+	must(0, q.w.Flush())
+}
