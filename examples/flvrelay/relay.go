@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"expvar"
+	"fmt"
+	"net/http"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/fanout"
+)
+
+// A relay has a stream for each path that is being published to.
+type relay struct {
+	running  context.Context
+	pool     *poolio.Pool
+	maxLag   int64
+	patience time.Duration
+
+	mu      sync.Mutex
+	streams map[string]*stream
+}
+
+func newRelay(running context.Context, pool *poolio.Pool, maxLag int64, patience time.Duration) *relay {
+	return &relay{running: running, pool: pool, maxLag: maxLag, patience: patience, streams: map[string]*stream{}}
+}
+
+func (r *relay) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /", r.publish)
+	mux.HandleFunc("GET /", r.view)
+	mux.Handle("GET /debug/vars", expvar.Handler())
+	mux.HandleFunc("POST /debug/vars", func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "this path is the relay's own", http.StatusForbidden)
+	})
+	return mux
+}
+
+func (r *relay) publish(w http.ResponseWriter, req *http.Request) {
+	// Otherwise net/http would read on in a refused stream before it sent the reply.
+	w.Header().Set("Connection", "close")
+	control := http.NewResponseController(w)
+	defer func() { _ = control.SetReadDeadline(time.Now().Add(time.Second)) }()
+
+	s := r.open(req.URL.Path)
+	if s == nil {
+		http.Error(w, fmt.Sprintf("%q has a publisher already", req.URL.Path), http.StatusConflict)
+		return
+	}
+	defer r.end(req.URL.Path, s)
+	body := poolio.NewReader(req.Body, poolio.WithPool(r.pool))
+	defer body.Release()
+	body.BeforeRead(func() error {
+		return errors.Join(r.running.Err(), control.SetReadDeadline(time.Now().Add(r.patience)))
+	})
+	switch err := s.relay(body); {
+	case err == nil:
+		w.WriteHeader(http.StatusNoContent)
+	case r.running.Err() != nil:
+		http.Error(w, "the relay is stopping", http.StatusServiceUnavailable)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		http.Error(w, fmt.Sprint("nothing came for ", r.patience), http.StatusRequestTimeout)
+	default:
+		http.Error(w, err.Error(), http.StatusBadRequest)
+	}
+}
+
+func (r *relay) view(w http.ResponseWriter, req *http.Request) {
+	r.mu.Lock()
+	s := r.streams[req.URL.Path]
+	r.mu.Unlock()
+	if s == nil {
+		http.Error(w, fmt.Sprintf("nobody is publishing to %q", req.URL.Path), http.StatusNotFound)
+		return
+	}
+	w.Header().Set("Content-Type", "video/x-flv")
+	w.Header().Set("Cache-Control", "no-store")
+	if req.Method == http.MethodHead {
+		return
+	}
+	viewer := s.subscribe()
+	leave := func() { _ = viewer.Close() }
+	defer context.AfterFunc(req.Context(), leave)()
+	defer context.AfterFunc(s.abandoned, leave)()
+	_, _ = viewer.WriteTo(w) // there is nobody to tell of an error
+}
+
+// open returns a new stream for path, or nil if it has one.
+func (r *relay) open(path string) *stream {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.streams[path] != nil {
+		return nil
+	}
+	s := &stream{hub: fanout.New(fanout.Config{MaxLag: r.maxLag, Pool: r.pool})}
+	s.abandoned, s.abandon = context.WithCancel(context.Background())
+	r.streams[path] = s
+	return s
+}
+
+// end frees path. However the publisher went, the viewers have had whole tags and get a clean end.
+func (r *relay) end(path string, s *stream) {
+	r.mu.Lock()
+	delete(r.streams, path)
+	r.mu.Unlock()
+	_ = s.hub.Close()
+	time.AfterFunc(r.patience, s.abandon)
+}
+
+func (r *relay) stats() map[string]fanout.Stats {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	stats := map[string]fanout.Stats{}
+	for path, s := range r.streams {
+		stats[path] = s.hub.Stats()
+	}
+	return stats
+}
