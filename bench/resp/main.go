@@ -6,19 +6,17 @@
 package main
 
 import (
-	"bufio"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/poolio/poolio/bench/internal/child"
 	"github.com/poolio/poolio/internal/measure"
 )
 
@@ -52,18 +50,18 @@ func compare() error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	program := filepath.Join(dir, "respserver")
-	if out, err := exec.Command("go", "build", "-o", program, "github.com/poolio/poolio/examples/respserver").CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, out)
+	program, err := child.Build(dir, "respserver")
+	if err != nil {
+		return err
 	}
-	var servers [2]*server
+	var servers [2]*child.Server
 	var memory [2]float64
-	for i, cmd := range []*exec.Cmd{exec.Command(program, "-addr", "127.0.0.1:0"), exec.Command(os.Args[0], "-twin")} {
-		if servers[i], err = start(cmd); err != nil {
+	for i, args := range [][]string{{program, "-addr", "127.0.0.1:0"}, {os.Args[0], "-twin"}} {
+		if servers[i], err = child.Start(args[0], args[1:]...); err != nil {
 			return err
 		}
-		defer servers[i].stop()
-		if memory[i], err = servers[i].idleMemory(); err != nil {
+		defer servers[i].Stop()
+		if memory[i], err = idleMemory(servers[i]); err != nil {
 			return err
 		}
 	}
@@ -73,7 +71,7 @@ func compare() error {
 		for round := range rounds {
 			for turn := range servers {
 				i := (round + turn) % len(servers)
-				rate, cost, err := servers[i].drive(load)
+				rate, cost, err := drive(servers[i], load)
 				if err != nil {
 					return err
 				}
@@ -88,29 +86,10 @@ func compare() error {
 	return nil
 }
 
-type server struct {
-	cmd     *exec.Cmd
-	address string
-}
-
-func start(cmd *exec.Cmd) (*server, error) {
-	stdout, err := cmd.StdoutPipe()
-	if err = errors.Join(err, cmd.Start()); err != nil {
-		return nil, err
-	}
-	line, err := bufio.NewReader(stdout).ReadString('\n')
-	return &server{cmd, strings.TrimSpace(strings.TrimPrefix(line, "listening on"))}, err
-}
-
-func (s *server) stop() {
-	_ = s.cmd.Process.Kill()
-	_ = s.cmd.Wait()
-}
-
 // drive runs one load, and returns the requests a second and the server's processor time.
-func (s *server) drive(load string) (rate, cpu float64, err error) {
-	_, port, _ := net.SplitHostPort(s.address)
-	before := s.cpu()
+func drive(s *child.Server, load string) (rate, cpu float64, err error) {
+	_, port, _ := net.SplitHostPort(s.Address)
+	before := s.CPU()
 	out, err := exec.Command("redis-benchmark", strings.Fields("-h 127.0.0.1 --csv -p "+port+" "+load)...).Output()
 	if err != nil {
 		return 0, 0, fmt.Errorf("redis-benchmark: %w", err)
@@ -121,23 +100,14 @@ func (s *server) drive(load string) (rate, cpu float64, err error) {
 		return 0, 0, fmt.Errorf("redis-benchmark printed %q: %w", out, err)
 	}
 	rate, err = strconv.ParseFloat(text, 64)
-	return rate, s.cpu() - before, err
-}
-
-// cpu returns the nanoseconds that the server's threads have run.
-func (s *server) cpu() (total float64) {
-	files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", s.cmd.Process.Pid)) // the pattern is sound
-	for _, file := range files {
-		total += field(file, "")
-	}
-	return total
+	return rate, s.CPU() - before, err
 }
 
 // idleMemory returns the server's resident size while it has many connections that have each
 // had a request.
-func (s *server) idleMemory() (float64, error) {
+func idleMemory(s *child.Server) (float64, error) {
 	for range idle {
-		conn, err := net.Dial("tcp", s.address)
+		conn, err := net.Dial("tcp", s.Address)
 		if err != nil {
 			return 0, err
 		}
@@ -148,13 +118,6 @@ func (s *server) idleMemory() (float64, error) {
 		}
 	}
 	time.Sleep(time.Second)
-	return 1024 * field(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid), "VmRSS:"), nil
-}
-
-// field returns the number after a label in a file of /proc, or 0.
-func field(file, label string) (x float64) {
-	text, _ := os.ReadFile(file)
-	_, rest, _ := strings.Cut(string(text), label)
-	_, _ = fmt.Sscan(rest, &x)
-	return x
+	now, _ := s.Resident()
+	return now, nil
 }

@@ -88,6 +88,11 @@ var jobs = []job{
 		way{"bufio.Writer", toSocket(sendUsual)},
 		way{"WriteView", toSocket(send)},
 	},
+	{
+		"fanout", "send its first 2 MB to 10 such connections, in messages of 1,000 bytes",
+		way{"a copy for each", toSubscribers(fanOutUsual)},
+		way{"fanout.Hub", toSubscribers(fanOut)},
+	},
 }
 
 const (

@@ -115,7 +115,7 @@ func (s source) end(want string) {
 // watch joins a stream, and reads nothing until the function that it returns is called.
 func watch(t *testing.T, url string) func() ([]byte, error) {
 	req, _ := http.NewRequestWithContext(t.Context(), "GET", url, nil)
-	resp, err := http.DefaultClient.Do(req) //nolint:bodyclose // the test's end does
+	resp, err := http.DefaultClient.Do(req)
 	if err != nil || resp.StatusCode != http.StatusOK || resp.Header.Get("Content-Type") != "video/x-flv" {
 		t.Fatal(resp, err)
 	}
