@@ -19,7 +19,9 @@ func events(hub *fanout.Hub) http.HandlerFunc {
 		w.Header().Set("Content-Type", "text/event-stream")
 		sub := hub.Subscribe(fanout.Disconnect)
 		defer context.AfterFunc(r.Context(), func() { _ = sub.Close() })() // the client has gone
-		_, _ = sub.WriteTo(w)
+		if _, err := sub.WriteTo(w); err != nil {
+			panic(http.ErrAbortHandler) // so that the client does not see a clean end
+		}
 	}
 }
 

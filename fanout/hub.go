@@ -18,7 +18,8 @@ const defaultMaxLag = 8 << 20
 // Config sets up a Hub. The zero Config is a good one.
 type Config struct {
 	// MaxLag is how many bytes a subscriber may fall behind. Zero means 8 MiB. The log holds
-	// at most this and one message, however many subscribers there are.
+	// at most this and one message, however many subscribers there are. The blocks that the
+	// messages lie in may be larger than they are.
 	MaxLag int64
 
 	// Pool has the memory for whatever the hub copies. Nil means the default pool.
@@ -50,7 +51,9 @@ type Hub struct {
 	skipping int64 // how many of those are losing messages, and did not just join
 
 	patient  int       // subscribers with the policy Wait
-	progress sync.Cond // of one that holds up a publisher
+	progress sync.Cond // of one that holds up a publisher, or of the publishers' queue
+
+	tickets, served uint64 // that publishers have drawn, and that have had their turn
 }
 
 const noKey = -1
@@ -100,12 +103,10 @@ func (h *Hub) publish(msg poolio.View, k kind) error {
 	if _, err := msg.ReadAt(nil, 0); err == poolio.ErrReleased { // where Len would panic
 		return err
 	}
+	more := int64(msg.Len()) + bookkeeping
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for h.patient > 0 && h.end == nil && h.heldUp(int64(msg.Len())+bookkeeping) {
-		h.progress.Wait()
-	}
-	if h.end != nil {
+	if h.awaitRoom(more); h.end != nil {
 		return poolio.ErrReleased
 	}
 	n := h.log.next
@@ -131,7 +132,8 @@ func (h *Hub) publish(msg poolio.View, k kind) error {
 // caller still releases v.
 //
 // The messages so far may not suit the new header, so it forgets the last key, and later
-// subscribers start at the next. Present ones never get v: publish it too if they need it.
+// subscribers start at the next. Present ones never get v. Publishing it too reaches
+// all of them but those that are waiting for a key.
 func (h *Hub) SetHeader(v poolio.View) {
 	v.Len() // a released View panics, closed hub or not
 	h.mu.Lock()

@@ -196,6 +196,23 @@ func TestWaitingPublisherIsFreed(t *testing.T) {
 	}
 }
 
+func TestWaitingPublishersGoInOrder(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, lagOf(2))
+		s := r.join(fanout.Wait)
+		r.send("a b")
+		large := strings.Repeat("x", 100)
+		go r.send(large)
+		synctest.Wait()
+		go func() {
+			r.send("c")
+			_ = r.Close()
+		}()
+		synctest.Wait()
+		wantRest(t, s, "a b "+large+" c", io.EOF)
+	})
+}
+
 func TestMessageLargerThanMaxLagReachesThoseWhoHadCaughtUp(t *testing.T) {
 	r := newRig(t, 100)
 	subs := []*fanout.Subscription{r.join(fanout.Disconnect), r.join(fanout.Skip), r.join(fanout.Wait)}

@@ -17,15 +17,26 @@ const (
 // The functions in this file are called with the hub's lock. Each message has its readers
 // beside it, so none of them visits a subscriber that it does not concern.
 
+// awaitRoom returns when more lag may be added, or the hub is closed. Publishers go in the order
+// that they came, or small messages would take all the room that a large one waits for.
+func (h *Hub) awaitRoom(more int64) {
+	ticket := h.tickets
+	h.tickets++
+	for h.end == nil && (ticket != h.served || h.patient > 0 && h.heldUp(more)) {
+		h.progress.Wait()
+	}
+	if h.served++; h.served != h.tickets {
+		h.progress.Broadcast()
+	}
+}
+
 // heldUp reports whether a subscriber with the policy Wait has no room for more lag. If so,
 // that one will signal progress when it has.
 func (h *Hub) heldUp(more int64) bool {
 	for n := h.log.first; h.tooFar(n, more); n++ {
 		for s := h.log.at(n).readers.first; s != nil; s = s.after {
 			if s.policy == Wait {
-				if s.holdsUp == 0 || more < s.holdsUp {
-					s.holdsUp = more
-				}
+				s.holdsUp = more
 				return true
 			}
 		}

@@ -14,8 +14,8 @@ var errSinkPanicked = errors.New("fanout: the sink panicked")
 // subscription.
 //
 // Whenever it has caught up it calls w's Flush, if there is one. If the subscription is closed
-// or gets [ErrSlow] during a write, it breaks that off through w's SetWriteDeadline, and leaves
-// the deadline in the past. It follows Unwrap to find those methods, so an
+// or gets [ErrSlow] during a write, it breaks that off through w's SetWriteDeadline, perhaps inside
+// a message, and leaves the deadline in the past. It follows Unwrap to find those methods, so an
 // [net/http.ResponseWriter] needs nothing more. To free a sink that has no deadline, close it
 // when Done is closed.
 func (s *Subscription) WriteTo(w io.Writer) (written int64, err error) {

@@ -24,7 +24,7 @@ type Subscription struct {
 	crowd         *crowd // nil once it has ended
 	before, after *Subscription
 	skipping      bool  // it counts in hub.skipping
-	holdsUp       int64 // the least lag that a waiting publisher wants to add, or 0
+	holdsUp       int64 // the lag that a waiting publisher wants to add, or 0
 	asleep        bool
 
 	sink     *sink  // during WriteTo

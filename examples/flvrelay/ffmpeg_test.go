@@ -15,7 +15,6 @@ import (
 	"testing"
 
 	"github.com/poolio/poolio"
-	"github.com/poolio/poolio/fanout"
 	"github.com/poolio/poolio/internal/testio"
 )
 
@@ -56,7 +55,7 @@ func decode(t *testing.T, input string) func() hashes {
 
 type vars struct {
 	Pool    poolio.Stats
-	Streams map[string]fanout.Stats
+	Streams map[string]streamStats
 }
 
 func readVars(t *testing.T, site string) (v vars) {
@@ -84,7 +83,7 @@ func TestFFmpegPublishesAndViews(t *testing.T) {
 	address, _ := testio.Serve(t, "-max-lag", strconv.Itoa(maxLag))
 	site := "http://" + address
 	url := site + "/live"
-	await := func(what string, done func(fanout.Stats) bool) {
+	await := func(what string, done func(streamStats) bool) {
 		eventually(t, what, func() bool {
 			stats, ok := readVars(t, site).Streams["/live"]
 			return ok && done(stats)
@@ -108,15 +107,15 @@ func TestFFmpegPublishesAndViews(t *testing.T) {
 		_, _ = input.Write(data[len(data)*3/4:])
 		_ = input.Close()
 	}()
-	await("the stream is there", func(fanout.Stats) bool { return true })
+	await("the stream is there", func(streamStats) bool { return true })
 	early := decode(t, url)
 	watch(t, url) // and never reads
-	await("the early viewers have joined", func(s fanout.Stats) bool { return s.Subscribers == 2 })
+	await("the early viewers have joined", func(s streamStats) bool { return s.Waiting == 2 })
 	open()
-	await("some groups have passed", func(s fanout.Stats) bool { return s.Published > frames })
+	await("some groups have passed", func(s streamStats) bool { return s.Published > frames })
 	late := decode(t, url)
-	await("the late viewer has joined", func(s fanout.Stats) bool { return s.Subscribers == 3 })
-	await("the stalled viewer is skipped", func(s fanout.Stats) bool { return s.Skipped > 0 })
+	await("the late viewer has joined", func(s streamStats) bool { return s.Subscribers == 3 })
+	await("the stalled viewer is skipped", func(s streamStats) bool { return s.Skipped > 0 })
 	if pool := readVars(t, site).Pool; pool.Checkouts == 0 || pool.InUse > 2*maxLag {
 		t.Errorf("the pool: %+v", pool)
 	}

@@ -24,7 +24,7 @@ const (
 type kind int
 
 const (
-	// A viewer needs the latest of each of these, in this order, before any other.
+	// A viewer needs one of each of these, in this order, before any other.
 	fileHeader kind = iota
 	metadata
 	videoSetup
@@ -33,6 +33,7 @@ const (
 
 	keyFrame
 	interFrame
+	sound
 	other
 )
 
@@ -78,7 +79,17 @@ func readTag(r *poolio.Reader) (tag, error) {
 	}
 	k := kindOf(tagType, head[tagHeaderSize:])
 	v, err := r.Take(tagHeaderSize + size + trailerSize)
-	return tag{v, k}, cut(r, err)
+	if err != nil {
+		return tag{}, cut(r, err)
+	}
+	// The trailer repeats the tag's size. Some encoders leave out the header's, and some write 0.
+	var trailer [trailerSize]byte
+	_, _ = v.ReadAt(trailer[:], int64(tagHeaderSize+size)) // it is in range
+	if again := int(binary.BigEndian.Uint32(trailer[:])); again != tagHeaderSize+size && again != size && again != 0 {
+		v.Release()
+		return tag{}, fmt.Errorf("this is not FLV: the tag before byte %d does not end where its size says", r.Offset())
+	}
+	return tag{v, k}, nil
 }
 
 // cut explains an error inside a tag, where even a clean end is one.
@@ -101,6 +112,8 @@ func kindOf(tagType byte, data []byte) kind {
 		return videoKind(data[0], data[1])
 	case tagType == audioTag && data[0]>>4 == aac && data[1] == sequenceHeader:
 		return audioSetup
+	case tagType == audioTag:
+		return sound
 	case tagType == scriptTag && bytes.HasPrefix(data, []byte(metadataName)):
 		return metadata
 	}

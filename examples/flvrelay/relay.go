@@ -82,7 +82,10 @@ func (r *relay) view(w http.ResponseWriter, req *http.Request) {
 	if req.Method == http.MethodHead {
 		return
 	}
-	viewer := s.subscribe()
+	viewer := s.join(req.Context(), func() { _ = http.NewResponseController(w).Flush() })
+	if viewer == nil {
+		return
+	}
 	leave := func() { _ = viewer.Close() }
 	defer context.AfterFunc(req.Context(), leave)()
 	defer context.AfterFunc(s.abandoned, leave)()
@@ -96,7 +99,7 @@ func (r *relay) open(path string) *stream {
 	if r.streams[path] != nil {
 		return nil
 	}
-	s := &stream{hub: fanout.New(fanout.Config{MaxLag: r.maxLag, Pool: r.pool})}
+	s := &stream{hub: fanout.New(fanout.Config{MaxLag: r.maxLag, Pool: r.pool}), lobby: lobby{}}
 	s.abandoned, s.abandon = context.WithCancel(context.Background())
 	r.streams[path] = s
 	return s
@@ -107,16 +110,24 @@ func (r *relay) end(path string, s *stream) {
 	r.mu.Lock()
 	delete(r.streams, path)
 	r.mu.Unlock()
+	s.admit()
 	_ = s.hub.Close()
 	time.AfterFunc(r.patience, s.abandon)
 }
 
-func (r *relay) stats() map[string]fanout.Stats {
+type streamStats struct {
+	fanout.Stats
+	Waiting int // viewers that have yet to subscribe
+}
+
+func (r *relay) stats() map[string]streamStats {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	stats := map[string]fanout.Stats{}
+	stats := map[string]streamStats{}
 	for path, s := range r.streams {
-		stats[path] = s.hub.Stats()
+		s.mu.Lock()
+		stats[path] = streamStats{s.hub.Stats(), len(s.lobby)}
+		s.mu.Unlock()
 	}
 	return stats
 }

@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/poolio/poolio/fanout"
 	"github.com/poolio/poolio/internal/testio"
 	"github.com/poolio/poolio/pooliotest"
 )
@@ -35,7 +34,7 @@ var (
 
 func key(size int) []byte   { return tagOf(videoTag, "\x17\x01", size) }
 func inter(size int) []byte { return tagOf(videoTag, "\x27\x01", size) }
-func sound(size int) []byte { return tagOf(audioTag, "\xaf\x01", size) }
+func audio(size int) []byte { return tagOf(audioTag, "\xaf\x01", size) }
 
 // A site is a relay in this process, on a checked pool.
 type site struct {
@@ -60,7 +59,7 @@ func eventually(t *testing.T, what string, done func() bool) {
 	}
 }
 
-func (s site) await(path string, done func(fanout.Stats) bool) {
+func (s site) await(path string, done func(streamStats) bool) {
 	s.t.Helper()
 	eventually(s.t, path+" is ready", func() bool {
 		stats, ok := s.stats()[path]
@@ -93,7 +92,7 @@ func (s site) source(path string) source {
 	src := source{s, path, w, make(chan string, 1)}
 	go func() { src.reply <- call(s.t, "POST", s.url+path, r) }()
 	s.t.Cleanup(func() { _ = w.Close() })
-	s.await(path, func(fanout.Stats) bool { return true })
+	s.await(path, func(streamStats) bool { return true })
 	return src
 }
 
@@ -101,7 +100,7 @@ func (s site) source(path string) source {
 func (s source) send(tags ...[]byte) {
 	want := s.stats()[s.path].Published + int64(len(tags))
 	_, _ = s.body.Write(slices.Concat(tags...))
-	s.await(s.path, func(stats fanout.Stats) bool { return stats.Published >= want })
+	s.await(s.path, func(stats streamStats) bool { return stats.Published >= want })
 }
 
 func (s source) end(want string) {
@@ -136,38 +135,39 @@ func TestViewersStartWithTheSetupAndAKeyFrame(t *testing.T) {
 	first := watch(t, url)
 	src.send(flvHeader, meta, avcSetup)
 	second := watch(t, url)
-	src.send(aacSetup, sound(10), key(200_000), inter(500), key(70_000), avcSetup, sound(300))
+	src.send(aacSetup, audio(10), key(200_000), inter(500), key(70_000), avcSetup, audio(300))
 	late := watch(t, url)
 	newSetup := tagOf(videoTag, "\x17\x00", 31)
-	src.send(inter(3000), newSetup, sound(11))
+	src.send(inter(3000), newSetup, audio(11))
 	last := watch(t, url)
-	src.send(sound(12), key(9))
+	newSound := tagOf(audioTag, "\xaf\x00", 3)
+	src.send(newSound, audio(12), key(9))
 	src.end("204")
 
-	tail := slices.Concat(key(70_000), avcSetup, sound(300), inter(3000), newSetup, sound(11), sound(12), key(9))
-	wantStream(t, "first", first, setup, sound(10), key(200_000), inter(500), tail)
-	wantStream(t, "second", second, setup, sound(10), key(200_000), inter(500), tail)
+	tail := slices.Concat(key(70_000), avcSetup, audio(300), inter(3000), newSetup, audio(11), newSound, audio(12), key(9))
+	wantStream(t, "first", first, setup, audio(10), key(200_000), inter(500), tail)
+	wantStream(t, "second", second, setup, audio(10), key(200_000), inter(500), tail)
 	wantStream(t, "late", late, setup, tail)
-	wantStream(t, "last", last, flvHeader, meta, newSetup, aacSetup, key(9))
+	wantStream(t, "last", last, flvHeader, meta, newSetup, newSound, key(9))
 }
 
 func TestStreamsWithoutAFirstKeyFrame(t *testing.T) {
 	s := newSite(t, 8<<20, time.Minute)
 	radio, broken := s.source("/radio"), s.source("/broken")
-	radio.send(flvHeader, aacSetup, sound(1))
-	broken.send(flvHeader, avcSetup, inter(1))
+	radio.send(flvHeader, aacSetup, audio(1))
+	broken.send(flvHeader, inter(1))
 	listener, viewer := watch(t, s.url+"/radio"), watch(t, s.url+"/broken")
-	radio.send(sound(2))
-	broken.send(inter(2), key(3))
+	radio.send(audio(2))
+	broken.send(inter(2), avcSetup, key(3))
 	radio.end("204")
 	broken.end("204")
-	wantStream(t, "radio", listener, flvHeader, aacSetup, sound(2))
+	wantStream(t, "radio", listener, flvHeader, aacSetup, audio(2))
 	wantStream(t, "broken stream's", viewer, flvHeader, avcSetup, key(3))
 }
 
 // floodUntilSkipped sends groups of pictures until a viewer has lost some.
 func (s source) floodUntilSkipped() {
-	group := [][]byte{key(100_000), inter(50_000), sound(300)}
+	group := [][]byte{key(100_000), inter(50_000), audio(300)}
 	eventually(s.t, "a viewer is skipped", func() bool {
 		s.send(group...)
 		return s.stats()[s.path].Skipped > 0
@@ -186,7 +186,7 @@ func TestSlowViewerSkipsToAKeyFrame(t *testing.T) {
 	if err != nil || !ok {
 		t.Fatal("no setup, or no clean end:", err)
 	}
-	for group := [][]byte{key(100_000), inter(50_000), sound(300)}; len(got) > 0; {
+	for group := [][]byte{key(100_000), inter(50_000), audio(300)}; len(got) > 0; {
 		if !bytes.HasPrefix(got, group[0]) {
 			t.Fatalf("no key frame %d bytes before the end", len(got))
 		}
@@ -223,6 +223,7 @@ func TestMistakesGetAnErrorAndDisturbNoOtherStream(t *testing.T) {
 		{"POST", "/other", "<p>", `400 Bad Request: this is not FLV: it begins with "<p>"`},
 		{"POST", "/other", "FLV\x01\x05\xff\xff\xff\xff", "400 Bad Request: this is not FLV: its header claims"},
 		{"POST", "/other", string(flvHeader) + "plain text follows", "400 Bad Request: this is not FLV: the tag at byte 13"},
+		{"POST", "/other", string(slices.Concat(flvHeader, key(20)[:15], key(30))), "400 Bad Request: this is not FLV: the tag before"},
 		{"POST", "/other", string(flvHeader), "204"},
 	} {
 		if got := call(t, c.method, s.url+c.path, strings.NewReader(c.body)); !strings.HasPrefix(got, c.want) {

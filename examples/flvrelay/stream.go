@@ -18,17 +18,52 @@ type stream struct {
 	abandoned context.Context
 	abandon   func()
 
-	// mu keeps viewers from joining between a tag's publication and its entry in the header.
-	mu sync.Mutex
+	// A viewer subscribes only where it can start at once. In the hub it would wait with the
+	// header that it found, and miss a change of setup.
+	mu       sync.Mutex
+	joinable bool
+	lobby    lobby
 
-	setup [setupKinds][]byte // the latest tag of each kind that a late viewer needs
-	keyed bool
+	// These are the publisher's.
+	setup    [setupKinds][]byte // the tags that a late viewer needs
+	hasVideo bool
 }
 
-func (s *stream) subscribe() *fanout.Subscription {
+// A lobby has a channel for each viewer that is waiting for its subscription.
+type lobby map[chan *fanout.Subscription]struct{}
+
+// join returns a viewer's subscription, or nil if ctx ends while it waits. It calls entered once
+// the viewer can miss nothing.
+func (s *stream) join(ctx context.Context, entered func()) *fanout.Subscription {
+	admitted := make(chan *fanout.Subscription, 1)
+	s.mu.Lock()
+	if s.lobby[admitted] = struct{}{}; s.joinable {
+		s.emptyLobby()
+	}
+	s.mu.Unlock()
+	defer context.AfterFunc(ctx, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.lobby, admitted)
+		close(admitted)
+	})()
+	entered()
+	return <-admitted
+}
+
+// admit comes before a tag that viewers can start at.
+func (s *stream) admit() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.hub.Subscribe(fanout.Skip)
+	s.joinable = true
+	s.emptyLobby()
+}
+
+func (s *stream) emptyLobby() {
+	for viewer := range s.lobby {
+		viewer <- s.hub.Subscribe(fanout.Skip)
+	}
+	clear(s.lobby)
 }
 
 // relay publishes r's tags until it ends. It returns nil if that is between two tags.
@@ -46,40 +81,38 @@ func (s *stream) relay(r *poolio.Reader) error {
 	return err
 }
 
-// publish gives t to the hub. Until the first picture any tag is a restart point, which is
-// right for a stream of sound alone.
+// publish gives t to the hub. Until the first picture, viewers can start at any sound.
 func (s *stream) publish(t tag) error {
 	switch {
-	case t.kind < setupKinds:
-		return s.publishSetup(t)
 	case t.kind == keyFrame:
-		s.keyed = true
+		s.hasVideo = true
+		s.admit()
 		return s.hub.PublishKey(t.View)
-	case t.kind == interFrame && !s.keyed:
-		// The publisher began between two key frames. A key that is forgotten at once has new
-		// viewers wait for a real one.
-		s.keyed = true
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		defer s.setHeader()
-		return s.hub.PublishKey(t.View)
+	case t.kind == sound && !s.hasVideo:
+		s.admit()
+	case t.kind == interFrame && !s.hasVideo: // the publisher began between two key frames
+		s.hasVideo = true
+		s.shut()
+	case t.kind < setupKinds && s.isNew(t):
+		s.shut()
+		s.setup[t.kind] = t.AppendTo(nil)
+		header := poolio.ViewOf(s.setup[:]...)
+		defer header.Release()
+		s.hub.SetHeader(header)
 	}
 	return s.hub.Publish(t.View)
 }
 
-func (s *stream) publishSetup(t tag) error {
+// shut has new viewers wait for the next admit.
+func (s *stream) shut() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	// Some encoders repeat these tags. Setting the header again would forget a good key frame.
-	if old := s.setup[t.kind]; old == nil || t.kind != metadata && !bytes.Equal(old[tagHeaderSize:], t.Bytes()[tagHeaderSize:]) {
-		s.setup[t.kind] = t.AppendTo(nil)
-		s.setHeader()
-	}
-	return s.hub.Publish(t.View)
+	s.joinable = false
 }
 
-func (s *stream) setHeader() {
-	header := poolio.ViewOf(s.setup[:]...)
-	defer header.Release()
-	s.hub.SetHeader(header)
+// isNew reports whether a setup tag is worth a new header, which forgets a good key frame. Some
+// encoders repeat these tags, and later metadata is not needed for decoding.
+func (s *stream) isNew(t tag) bool {
+	old := s.setup[t.kind]
+	return old == nil || t.kind != metadata && !bytes.Equal(old[tagHeaderSize:], t.Bytes()[tagHeaderSize:])
 }
