@@ -4,15 +4,30 @@ go 1.26.0
 
 require (
 	github.com/bytedance/gopkg v0.1.4
+	github.com/bytedance/sonic v1.15.5
 	github.com/cloudwego/gopkg v0.1.4
 	github.com/cloudwego/netpoll v0.7.2
+	github.com/go-faster/jx v1.2.0
+	github.com/json-iterator/go v1.1.12
 	github.com/libp2p/go-buffer-pool v0.1.0
+	github.com/mailru/easyjson v0.9.2
 	github.com/philhofer/fwd v1.2.1
 	github.com/poolio/poolio v0.0.0
 	github.com/valyala/bytebufferpool v1.0.0
 	google.golang.org/grpc v1.85.0
 )
 
-require golang.org/x/sys v0.48.0 // indirect
+require (
+	github.com/bytedance/sonic/loader v0.5.3 // indirect
+	github.com/cloudwego/base64x v0.1.6 // indirect
+	github.com/go-faster/errors v0.7.1 // indirect
+	github.com/klauspost/cpuid/v2 v2.2.9 // indirect
+	github.com/modern-go/concurrent v0.0.0-20180228061459-e0a39a4cb421 // indirect
+	github.com/modern-go/reflect2 v1.0.2 // indirect
+	github.com/segmentio/asm v1.2.1 // indirect
+	github.com/twitchyliquid64/golang-asm v0.15.1 // indirect
+	golang.org/x/arch v0.0.0-20210923205945-b76863e36670 // indirect
+	golang.org/x/sys v0.48.0 // indirect
+)
 
 replace github.com/poolio/poolio => ../

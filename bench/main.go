@@ -22,7 +22,7 @@ import (
 )
 
 func allRows() []row {
-	return slices.Concat(readRows(), fileRows(), poolRows(), frameRows(), lineRows(), idleRows(), writeRows(), fanoutRows(), swapRows(), swapWriterRows())
+	return slices.Concat(readRows(), fileRows(), poolRows(), frameRows(), lineRows(), idleRows(), writeRows(), fanoutRows(), jsonRows(), swapRows(), swapWriterRows())
 }
 
 func main() {

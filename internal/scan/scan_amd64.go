@@ -2,32 +2,12 @@
 
 package scan
 
+import "github.com/poolio/poolio/internal/cpu"
+
 // Fast reports whether Find is faster than a call of bytes.IndexByte for each line.
-var Fast = hasAVX2()
+var Fast = cpu.HasAVX2()
 
 // findVector looks only at whole steps of p.
 //
 //go:noescape
 func findVector(p []byte, c byte, ends *Ends) int
-
-// hasAVX2 reports whether the processor has AVX2 and the bit counts that came with it,
-// and whether the system saves its registers.
-func hasAVX2() bool {
-	const (
-		basics      = 1<<23 | 1<<27 | 1<<28 // leaf 1, ECX: POPCNT, OSXSAVE, AVX
-		xmmAndYMM   = 1<<1 | 1<<2           // XCR0
-		bmi1AndAVX2 = 1<<3 | 1<<5           // leaf 7, EBX
-	)
-	if leaves, _, _ := cpuid(0); leaves < 7 {
-		return false
-	}
-	if _, _, ecx := cpuid(1); ecx&basics != basics || xcr0()&xmmAndYMM != xmmAndYMM {
-		return false
-	}
-	_, ebx, _ := cpuid(7)
-	return ebx&bmi1AndAVX2 == bmi1AndAVX2
-}
-
-func cpuid(leaf uint32) (eax, ebx, ecx uint32)
-
-func xcr0() uint32

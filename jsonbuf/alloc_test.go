@@ -1,0 +1,57 @@
+//go:build !race
+
+package jsonbuf_test
+
+import (
+	"io"
+	"runtime/debug"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/jsonbuf"
+)
+
+func TestOnlyValueAllocates(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection would cool the pool
+	text, now := strings.Repeat("<é text\xff", 20_000), time.Now()
+	build := func(b *jsonbuf.Builder) {
+		for range 200 {
+			b.BeginArray()
+		}
+		b.BeginObject()
+		b.Key(text).String(text)
+		b.Key("float").Float(1.0 / 3)
+		b.Key("time").Time(now)
+		b.Key("bytes").Base64([]byte{1, 2, 3})
+		b.Key("raw").Raw([]byte("{}"))
+		jsonbuf.Ints(b.Key("ints"), []int{1, 2, 3})
+		b.EndObject()
+		for range 200 {
+			b.EndArray()
+		}
+	}
+	stream := jsonbuf.NewStream(io.Discard)
+	for name, f := range map[string]func() error{
+		"document": func() error {
+			b := jsonbuf.New(poolio.WithLimit(MiB))
+			build(b)
+			v, err := b.Finish()
+			v.Release()
+			return err
+		},
+		"stream": func() error {
+			build(stream)
+			return stream.Close()
+		},
+	} {
+		if got := testing.AllocsPerRun(10, func() {
+			if err := f(); err != nil {
+				t.Fatal(err)
+			}
+		}); got != 0 {
+			t.Errorf("a %s makes %v allocations", name, got)
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package jsonbuf
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/poolio/poolio"
+)
+
+// free returns the unwritten part of the room.
+func (b *Builder) free() []byte { return b.room[b.n:] }
+
+// reserve makes n bytes free, for a small n, and reports false if the Builder has failed.
+func (b *Builder) reserve(n int) bool { return len(b.room)-b.n >= n || b.renew(n) }
+
+func (b *Builder) renew(n int) bool {
+	if b.commit(); b.err != nil {
+		return false
+	}
+	var room []byte
+	if b.stream == nil {
+		b.document.Grow(n)
+		room = b.document.AvailableBuffer()
+	} else if b.stream.Available() >= n || b.flush() {
+		room = b.stream.AvailableBuffer()
+	} else {
+		return false
+	}
+	if cap(room) < n {
+		// The limit or the budget is near. Whether the bytes fit is for commit to find.
+		room = make([]byte, n)
+	}
+	b.room = room[:cap(room)]
+	return true
+}
+
+// commit hands the written bytes to the output, and ends the loan of the room.
+func (b *Builder) commit() {
+	written := b.room[:b.n]
+	if b.room, b.n = nil, 0; len(written) == 0 {
+		return
+	}
+	var err error
+	if b.stream == nil {
+		_, err = b.document.Write(written)
+	} else if err = b.countStreamed(len(written)); err == nil {
+		_, err = b.stream.Write(written)
+	}
+	if err != nil {
+		b.fail(err)
+	}
+}
+
+func (b *Builder) countStreamed(n int) error {
+	b.streamed += int64(n)
+	// An empty Buffer gives nothing, and says whether that much would be past its limit.
+	if _, err := b.document.Take(int(min(b.streamed, math.MaxInt))); errors.Is(err, poolio.ErrTooLarge) {
+		return fmt.Errorf("jsonbuf: the stream is too long: %w", err)
+	}
+	return nil
+}
+
+// flush writes a stream's committed bytes, and reports whether it could.
+func (b *Builder) flush() bool {
+	if b.err == nil {
+		if err := b.stream.Flush(); err != nil {
+			b.fail(err)
+		}
+	}
+	return b.err == nil
+}
+
+func (b *Builder) dropOutput() {
+	b.room, b.n = nil, 0
+	if b.document.Release(); b.stream != nil {
+		b.stream.Release()
+		b.stream.Reset(b.sink)
+	}
+}
+
+// offset returns the length of the JSON so far.
+func (b *Builder) offset() int64 { return b.streamed + int64(b.document.Len()) + int64(b.n) }

@@ -1,0 +1,157 @@
+package jsonbuf
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/poolio/poolio/internal/jsontext"
+)
+
+// Int writes v.
+func (b *Builder) Int(v int64) {
+	if uint64(v) < jsontext.Octave && b.ready() {
+		text, n := jsontext.Short(uint64(v))
+		out, at := b.begin()
+		binary.LittleEndian.PutUint64(out[:], text)
+		b.end(at + n)
+	} else if b.ready() || b.prepare("Int") {
+		out, at := b.begin()
+		b.end(at + jsontext.Int(out, v))
+	}
+}
+
+// Uint writes v.
+func (b *Builder) Uint(v uint64) {
+	if b.ready() || b.prepare("Uint") {
+		out, at := b.begin()
+		b.end(at + jsontext.Uint(out, v))
+	}
+}
+
+// Ints writes v as an array, or null if v is nil. It is quicker than a call for each number.
+func Ints[T ~int | ~int32 | ~int64](b *Builder, v []T) {
+	if v == nil {
+		b.Null()
+		return
+	}
+	b.BeginArray()
+	for len(v) > 0 && b.reserve(maxHead) {
+		var n int
+		if n, v = jsontext.Ints(b.free(), v); len(v) == 0 {
+			n-- // the last comma
+		}
+		b.n += n
+	}
+	b.EndArray()
+}
+
+// Float writes v in the fewest digits that read back as v. NaN and infinity are mistakes.
+func (b *Builder) Float(v float64) {
+	switch {
+	case !b.ready() && !b.prepare("Float"):
+	case math.Abs(v) <= math.MaxFloat64:
+		out, at := b.begin()
+		b.end(at + jsontext.Float(out, v))
+	default:
+		b.fail(fmt.Errorf("jsonbuf: Float after %d bytes: JSON has no %v", b.offset(), v))
+	}
+}
+
+// Bool writes v.
+func (b *Builder) Bool(v bool) {
+	if b.ready() || b.prepare("Bool") {
+		out, at := b.begin()
+		var which int // no branch: it is often random
+		if v {
+			which = 1
+		}
+		*(*[8]byte)(out[:]) = bools[which]
+		b.end(at + len("false") - which)
+	}
+}
+
+var bools = [2][8]byte{{'f', 'a', 'l', 's', 'e'}, {'t', 'r', 'u', 'e'}}
+
+// Null writes null.
+func (b *Builder) Null() {
+	if b.ready() || b.prepare("Null") {
+		out, at := b.begin()
+		b.end(at + copy(out[:], "null"))
+	}
+}
+
+// Time writes t as a string in the form of RFC 3339. A year outside 0 to 9999 is a mistake, and so
+// is a zone of 24 hours or more.
+func (b *Builder) Time(t time.Time) {
+	if !b.ready() && !b.prepare("Time") {
+		return
+	}
+	out, at := b.begin()
+	if n := jsontext.Time(out, t); n > 0 {
+		b.end(at + n)
+	} else {
+		b.fail(fmt.Errorf("jsonbuf: Time after %d bytes: the year or the zone of %s is out of RFC 3339's range", b.offset(), t.String()))
+	}
+}
+
+// Raw writes json as it is. The caller vouches that it is one valid value, so never pass it a user's
+// text. If it is empty or only white space, that is a mistake.
+func (b *Builder) Raw(json []byte) {
+	switch {
+	case !b.start("Raw"):
+	case len(bytes.TrimLeft(json, " \t\r\n")) == 0:
+		b.fail(fmt.Errorf("jsonbuf: Raw after %d bytes is empty", b.offset()))
+	default:
+		b.raw(json)
+	}
+}
+
+// raw writes all of a value that has begun.
+func (b *Builder) raw(json []byte) {
+	for b.reserve(1) {
+		n := copy(b.free(), json)
+		if b.n, json = b.n+n, json[n:]; len(json) == 0 {
+			b.end(b.n)
+			return
+		}
+	}
+}
+
+// Value writes v through [encoding/json.Marshal], whose error is a mistake. It allocates.
+func (b *Builder) Value(v any) {
+	if b.err != nil {
+		return
+	}
+	text, err := json.Marshal(v)
+	switch {
+	case !b.start("Value"):
+	case err != nil:
+		b.fail(fmt.Errorf("jsonbuf: Value after %d bytes: %w", b.offset(), err))
+	case b.nest.depth+len(text)/2 <= maxDepth || b.admits(depthOf(text)):
+		b.raw(text)
+	}
+}
+
+// depthOf returns how deeply some valid JSON nests.
+func depthOf(json []byte) (deepest int) {
+	depth, quoted := 0, false
+	for i := 0; i < len(json); i++ {
+		switch c := json[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '[' || c == '{':
+			depth++
+			deepest = max(deepest, depth)
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return deepest
+}
