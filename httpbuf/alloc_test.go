@@ -1,0 +1,23 @@
+//go:build !race
+
+package httpbuf_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/httpbuf"
+)
+
+func TestReadingABodyAllocatesNothing(t *testing.T) {
+	data, body := make([]byte, 200_000), new(spy)
+	r := &http.Request{Body: body, ContentLength: int64(len(data))}
+	if got := testing.AllocsPerRun(20, func() {
+		body.Data = data
+		v, _ := httpbuf.ReadRequestBody(r, MiB, poolio.WithPool(nil))
+		v.Release()
+	}); got != 0 {
+		t.Errorf("%v allocations", got)
+	}
+}

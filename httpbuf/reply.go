@@ -1,0 +1,32 @@
+package httpbuf
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/poolio/poolio/jsonbuf"
+)
+
+// WriteJSON finishes b and sends its document as the reply. It sets Content-Length, and sets
+// Content-Type to application/json unless that is a type of JSON already, such as
+// application/problem+json.
+//
+// If b has failed it returns b's error and leaves w untouched, so that the handler can still answer
+// 500. Any other error is from writing to the client, after the status has been set. Either way b is
+// then empty and ready again.
+func WriteJSON(w http.ResponseWriter, status int, b *jsonbuf.Builder) error {
+	document, err := b.Finish()
+	if err != nil {
+		return err
+	}
+	defer document.Release()
+	header := w.Header()
+	if mediaType, _, _ := strings.Cut(header.Get("Content-Type"), ";"); !strings.HasSuffix(mediaType, "+json") {
+		header.Set("Content-Type", "application/json")
+	}
+	header.Set("Content-Length", strconv.Itoa(document.Len()))
+	w.WriteHeader(status)
+	_, err = document.WriteTo(w)
+	return err
+}
