@@ -18,6 +18,11 @@ linters:
     - unparam
     - usetesting
     - wastedassign
+  exclusions:
+    rules:
+      # ReadResponseBody closes the body.
+      - path: ^httpbuf/
+        linters: [bodyclose]
   settings:
     errcheck:
       exclude-functions:

@@ -15,6 +15,9 @@ func TestRivalsAgreeAndTargetsNameThem(t *testing.T) {
 			if r.id == "W6" { // the whole row takes seconds, and gigabytes
 				r.rivals = func(dir string) []rival { return manyReadsRivals(dir, 2, 1) }
 			}
+			if r.id == "H2" {
+				r.rivals = func(string) []rival { return downloadRivals(1_000_000, 1) }
+			}
 			rivals := r.rivals(dir)
 			if err := verify(rivals, r.checks); err != nil {
 				t.Error(err)

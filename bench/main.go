@@ -22,7 +22,7 @@ import (
 )
 
 func allRows() []row {
-	return slices.Concat(readRows(), fileRows(), poolRows(), frameRows(), lineRows(), idleRows(), writeRows(), fanoutRows(), jsonRows(), swapRows(), swapWriterRows())
+	return slices.Concat(readRows(), fileRows(), poolRows(), frameRows(), lineRows(), idleRows(), writeRows(), fanoutRows(), jsonRows(), httpRows(), swapRows(), swapWriterRows())
 }
 
 func main() {

@@ -66,7 +66,7 @@ func (s site) request(method, path string, body io.Reader) *http.Request {
 
 // fetch returns the body of the reply to r.
 func (s site) fetch(r *http.Request, limit int64) (string, error) {
-	resp, err := s.Client().Do(r) //nolint:bodyclose // ReadResponseBody does
+	resp, err := s.Client().Do(r)
 	if err != nil {
 		return "", err
 	}
@@ -80,7 +80,7 @@ func (s site) post(r *http.Request, data []byte) (string, error) {
 	v, _ := poolio.ReadView(bytes.NewReader(data), s.opt)
 	release := httpbuf.SetBody(r, v)
 	v.Release()
-	resp, err := s.Client().Do(r) //nolint:bodyclose // ReadResponseBody does
+	resp, err := s.Client().Do(r)
 	if release(); err != nil {
 		return "", err
 	}

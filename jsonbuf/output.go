@@ -19,12 +19,13 @@ func (b *Builder) renew(n int) bool {
 		return false
 	}
 	var room []byte
-	if b.stream == nil {
+	switch {
+	case b.stream == nil:
 		b.document.Grow(n)
 		room = b.document.AvailableBuffer()
-	} else if b.stream.Available() >= n || b.flush() {
+	case b.stream.Available() >= n || b.flush():
 		room = b.stream.AvailableBuffer()
-	} else {
+	default:
 		return false
 	}
 	if cap(room) < n {

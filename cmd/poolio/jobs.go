@@ -93,6 +93,11 @@ var jobs = []job{
 		way{"a copy for each", toSubscribers(fanOutUsual)},
 		way{"fanout.Hub", toSubscribers(fanOut)},
 	},
+	{
+		"json", "make JSON of its first 8 MB, in documents of 100 records with 100 bytes of text",
+		way{"json.Marshal", inPages(encodeUsual)},
+		way{"jsonbuf.Builder", inPages(encode)},
+	},
 }
 
 const (

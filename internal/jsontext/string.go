@@ -131,11 +131,12 @@ func copyRunes(dst []byte, s string) (written, read int) {
 		binary.LittleEndian.PutUint32(dst[read:], w)
 		if w&0xc0e0 == 0x80c0 && w&0x1e != 0 {
 			read += 2
-		} else if w&0xc0c0f0 == 0x8080e0 && uint32(1)<<(w&0xf)&(1<<0x0|1<<0x2|1<<0xd) == 0 {
-			read += 3
-		} else {
+			continue
+		}
+		if w&0xc0c0f0 != 0x8080e0 || uint32(1)<<(w&0xf)&(1<<0x0|1<<0x2|1<<0xd) != 0 {
 			break
 		}
+		read += 3
 	}
 	if read > 0 {
 		return read, read
