@@ -1,6 +1,7 @@
 package httpbuf
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"sync"
@@ -8,8 +9,8 @@ import (
 	"github.com/poolio/poolio"
 )
 
-// SetBody makes body the request's, and sets Body, GetBody and ContentLength, so that redirects and
-// retries send all of it again. The caller still releases body, and may do so at once.
+// SetBody makes body the request's, and sets Body, GetBody and ContentLength, so that the client's
+// redirects and retries send all of it again. The caller still releases body, and may do so at once.
 //
 // The request holds the bytes until release is called, which is safe as soon as [http.Client.Do]
 // returns. A transport that is still sending by then gets the rest, and the blocks go back when it
@@ -25,6 +26,8 @@ func SetBody(r *http.Request, body poolio.View) (release func()) {
 	r.Body, _ = p.open() // it fails only after release
 	return p.release
 }
+
+var errClosed = fmt.Errorf("httpbuf: the request's body is closed, and GetBody gives a new one: %w", poolio.ErrReleased)
 
 // A payload is the bytes that all of a request's bodies read. A transport may read a body after
 // RoundTrip has returned, and close it from any goroutine at any time, so one lock guards them all.
@@ -94,7 +97,7 @@ func (b *body) Read(dst []byte) (int, error) {
 func (b *body) Close() error {
 	b.payload.mu.Lock()
 	defer b.payload.mu.Unlock()
-	b.end(poolio.ErrReleased)
+	b.end(errClosed)
 	return nil
 }
 

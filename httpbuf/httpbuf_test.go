@@ -283,7 +283,10 @@ func TestBodyMayBeClosedAtAnyTime(t *testing.T) {
 
 func TestWriteJSON(t *testing.T) {
 	b := jsonbuf.New(poolio.WithPool(pooliotest.NewPool(t)))
-	for before, after := range map[string]string{"": "application/json", "text/html": "application/json", "a/b+json; v=1": "a/b+json; v=1"} {
+	for before, after := range map[string]string{
+		"": "application/json", "text/html": "application/json",
+		"a/b+JSON ; v=1": "a/b+JSON ; v=1", "application/json; charset=utf-8": "application/json; charset=utf-8",
+	} {
 		w := httptest.NewRecorder()
 		b.Float(math.NaN())
 		if err := httpbuf.WriteJSON(w, http.StatusOK, b); err == nil || len(w.Header()) > 0 || w.Body.Len() > 0 {

@@ -22,11 +22,17 @@ func WriteJSON(w http.ResponseWriter, status int, b *jsonbuf.Builder) error {
 	}
 	defer document.Release()
 	header := w.Header()
-	if mediaType, _, _ := strings.Cut(header.Get("Content-Type"), ";"); !strings.HasSuffix(mediaType, "+json") {
+	if !isJSON(header.Get("Content-Type")) {
 		header.Set("Content-Type", "application/json")
 	}
 	header.Set("Content-Length", strconv.Itoa(document.Len()))
 	w.WriteHeader(status)
 	_, err = document.WriteTo(w)
 	return err
+}
+
+func isJSON(contentType string) bool {
+	mediaType, _, _ := strings.Cut(contentType, ";")
+	mediaType = strings.ToLower(strings.TrimSpace(mediaType))
+	return mediaType == "application/json" || strings.HasSuffix(mediaType, "+json")
 }

@@ -32,11 +32,18 @@ func TestOnlyValueAllocates(t *testing.T) {
 			b.EndArray()
 		}
 	}
-	stream := jsonbuf.NewStream(io.Discard)
+	stream, plain := jsonbuf.NewStream(io.Discard), strings.Repeat("x", 1020)
 	for name, f := range map[string]func() error{
 		"document": func() error {
 			b := jsonbuf.New(poolio.WithLimit(MiB))
 			build(b)
+			v, err := b.Finish()
+			v.Release()
+			return err
+		},
+		"document at its limit": func() error {
+			b := jsonbuf.New(poolio.WithLimit(1022))
+			b.String(plain)
 			v, err := b.Finish()
 			v.Release()
 			return err

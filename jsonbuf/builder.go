@@ -21,8 +21,9 @@ import (
 type Builder struct {
 	// room is on loan from the output, and its first n bytes are written and not yet committed.
 	// It is empty after a mistake, so quick calls need not look at err.
-	room []byte
-	n    int
+	room  []byte
+	n     int
+	spare *spare // is the room, if the output had too little
 
 	state state
 	nest  nest
@@ -82,8 +83,8 @@ func (b *Builder) Finish() (poolio.View, error) {
 	return b.document.Freeze(), nil
 }
 
-// Close ends a stream. It returns nil if every value was complete and has been written. The Builder
-// then holds no block, and is ready for another stream to the same writer, which it does not close.
+// Close ends a stream. It returns nil if every value was complete and the writer took it. The Builder
+// then holds no block, and is ready for another stream to that writer, which it neither flushes nor closes.
 // On a document it is an error.
 func (b *Builder) Close() error {
 	defer b.Release()
@@ -96,8 +97,10 @@ func (b *Builder) Close() error {
 	return b.err
 }
 
-// Release abandons the document, or what a stream has not written, and forgets any mistake. The
-// Builder is then empty and ready again. It is harmless after Finish or Close, so it can be deferred.
+// Release abandons the document, or the stream, and forgets any mistake. The Builder is then empty
+// and ready again. It is harmless after Finish or Close, so it can be deferred.
+//
+// An abandoned stream may have written the start of a long value, which no later stream completes.
 func (b *Builder) Release() {
 	b.dropOutput()
 	b.nest.reset()

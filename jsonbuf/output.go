@@ -4,9 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/jsontext"
 )
+
+// A spare is room for the longest that is ever reserved.
+type spare [2 * jsontext.Slack]byte
+
+var spares = sync.Pool{New: func() any { return new(spare) }}
 
 // free returns the unwritten part of the room.
 func (b *Builder) free() []byte { return b.room[b.n:] }
@@ -30,7 +37,8 @@ func (b *Builder) renew(n int) bool {
 	}
 	if cap(room) < n {
 		// The limit or the budget is near. Whether the bytes fit is for commit to find.
-		room = make([]byte, n)
+		b.spare = spares.Get().(*spare)
+		room = b.spare[:]
 	}
 	b.room = room[:cap(room)]
 	return true
@@ -38,18 +46,28 @@ func (b *Builder) renew(n int) bool {
 
 // commit hands the written bytes to the output, and ends the loan of the room.
 func (b *Builder) commit() {
-	written := b.room[:b.n]
-	if b.room, b.n = nil, 0; len(written) == 0 {
-		return
-	}
 	var err error
-	if b.stream == nil {
-		_, err = b.document.Write(written)
-	} else if err = b.countStreamed(len(written)); err == nil {
-		_, err = b.stream.Write(written)
+	switch written := b.room[:b.n]; {
+	case len(written) == 0:
+	case b.stream == nil:
+		if _, err = b.document.Write(written); err != nil {
+			err = fmt.Errorf("jsonbuf: no room for the document: %w", err)
+		}
+	default:
+		if err = b.countStreamed(len(written)); err == nil {
+			_, err = b.stream.Write(written)
+		}
 	}
-	if err != nil {
+	if b.dropRoom(); err != nil {
 		b.fail(err)
+	}
+}
+
+func (b *Builder) dropRoom() {
+	if b.room, b.n = nil, 0; b.spare != nil {
+		*b.spare = spare{} // the pool may be one that wipes its blocks
+		spares.Put(b.spare)
+		b.spare = nil
 	}
 }
 
@@ -73,7 +91,7 @@ func (b *Builder) flush() bool {
 }
 
 func (b *Builder) dropOutput() {
-	b.room, b.n = nil, 0
+	b.dropRoom()
 	if b.document.Release(); b.stream != nil {
 		b.stream.Release()
 		b.stream.Reset(b.sink)

@@ -124,6 +124,9 @@ func (b *Builder) misplaced(call string) {
 		need = "a Key or EndObject"
 	case complete:
 		need = "Finish, since a document is one value"
+		if b.stream != nil {
+			need = "a newline, whose write panicked"
+		}
 	}
 	b.fail(fmt.Errorf("jsonbuf: %s after %d bytes, where the JSON needs %s", call, b.offset(), need))
 }

@@ -37,6 +37,10 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) 
 	} else if err != nil {
 		return 2
 	}
+	if *limit < 0 || *timeout <= 0 {
+		fmt.Fprintln(stderr, "download: -limit cannot be negative, and -timeout must be more than zero")
+		return 2
+	}
 	urls, err := readList(flags.Args(), stdin)
 	if err != nil {
 		fmt.Fprintln(stderr, "download:", err)
@@ -95,7 +99,7 @@ func fetch(client *http.Client, address string, limit int64) result {
 	} else if err != nil {
 		return result{err: err}
 	}
-	if resp.StatusCode/100 != 2 {
+	if resp.StatusCode/100 != 2 || resp.StatusCode == http.StatusPartialContent {
 		_ = resp.Body.Close()
 		return result{err: fmt.Errorf("the server answered %q", resp.Status)}
 	}

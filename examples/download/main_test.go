@@ -34,6 +34,8 @@ func serve(t *testing.T) (site string) {
 			_, _ = z.Write(file)
 			_ = z.Close()
 			return
+		case "/part":
+			w.WriteHeader(http.StatusPartialContent)
 		case "/missing":
 			w.WriteHeader(http.StatusNotFound)
 		}
@@ -73,7 +75,7 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 	if status, stdout, stderr := download(""); status != 0 || stdout+stderr != "" {
 		t.Errorf("an empty list: status %d\n%s%s", status, stdout, stderr)
 	}
-	for _, args := range [][]string{{t.TempDir()}, {testio.Path(t, []byte("h\x00t\x00"))}, {"a", "b"}, {"-fast"}} {
+	for _, args := range [][]string{{t.TempDir()}, {testio.Path(t, []byte("h\x00t\x00"))}, {"a", "b"}, {"-fast"}, {"-limit", "-1"}} {
 		if status, _, stderr := download("", args...); status != 2 || stderr == "" {
 			t.Errorf("%q: status %d, %s", args, status, stderr)
 		}
@@ -84,7 +86,7 @@ func TestFailureIsReportedAndTheOthersGoOn(t *testing.T) {
 	site := serve(t)
 	for url, cause := range map[string]string{
 		site + "/cut": "cut short", site + "/cut-chunked": "cut short", site + "/large": "limit of 400000",
-		site + "/missing": "404", "no-scheme": "unsupported protocol", site + "/%zz": "invalid URL escape",
+		site + "/missing": "404", site + "/part": "206", "no-scheme": "unsupported protocol", site + "/%zz": "invalid URL escape",
 	} {
 		status, stdout, stderr := download(site+"/a\n"+url+"\n"+site+"/b", "-limit", "400000")
 		if status != 1 || stdout != linesFor(site+"/a", site+"/b") || !strings.Contains(stderr, url) || !strings.Contains(stderr, cause) {
