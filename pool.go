@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"os"
 
 	"github.com/poolio/poolio/internal/mem"
 )
@@ -34,9 +33,9 @@ type PoolConfig struct {
 	// bytes.
 	Zero bool
 
-	// Checked records each holder, for [Pool.Check], and overwrites blocks on
-	// their return, so that a slice kept too long shows nonsense at once. It is
-	// slow, and meant for tests.
+	// Checked records each holder, for [Pool.Check], and overwrites each block on
+	// its return and each slice borrowed from a Reader when its life ends. So a slice
+	// kept too long shows nonsense at once. It is slow, and meant for tests.
 	Checked bool
 }
 
@@ -58,7 +57,7 @@ func (*noCopy) Unlock() {}
 
 var defaultPool = Pool{blocks: mem.NewPool(mem.Config{
 	BlockSize: defaultBlockSize,
-	Checked:   os.Getenv("POOLIO_CHECKED") == "1",
+	Checked:   mem.CheckedByEnvironment(),
 })}
 
 // DefaultPool returns the pool that serves calls which name no other. It has no
@@ -143,6 +142,6 @@ type Stats struct {
 func (p *Pool) Stats() Stats { return Stats(p.mem().Stats()) }
 
 // Check reports each View, Block, Buffer, reader and writer of a checked pool that has
-// not been released, and each write to a block after its release, with the calls
-// responsible. On a pool that is not checked it returns nil.
+// not been released, and each write to memory after its release or its loan, with
+// the calls responsible. On a pool that is not checked it returns nil.
 func (p *Pool) Check() error { return p.mem().Check() }

@@ -72,7 +72,7 @@ func TestCheckSeesBlocksHeldThroughAnotherPool(t *testing.T) {
 	v := viewIn(t, p, make([]byte, 4*KiB))
 	_, _ = other.WriteView(v)
 	v.Release()
-	wantReport(t, p, "4096 bytes in use", "another pool")
+	wantReport(t, p, "blocks not released (1)", "another pool")
 }
 
 func TestCheckSeesItsBuffersViewOfAnotherPoolsBlocks(t *testing.T) {

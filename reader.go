@@ -54,6 +54,8 @@ type Reader struct {
 	span int  // how much the next read should leave buffered; at most size
 	mode mode // how span changes
 
+	guard *guard // in a checked pool; no other field is then used
+
 	released bool
 	lastRune [utf8.UTFMax]byte // for UnreadRune, once the window has gone
 	lent     *mem.Block        // a block that Discard has passed, while a slice of it may be on loan
@@ -100,13 +102,13 @@ func NewReaderSize(rd io.Reader, size int, opts ...Option) *Reader {
 }
 
 func newReader(rd io.Reader, size int, m mode, opts []Option) *Reader {
-	if r, ok := rd.(*Reader); ok && r.size >= size && len(opts) == 0 {
+	if r, ok := rd.(*Reader); ok && r.worker().size >= size && len(opts) == 0 {
 		return r
 	}
 	o := applyTo(settings{pool: defaultPool.blocks, limit: defaultReaderLimit}, opts)
 	r := &Reader{pool: o.pool, limit: int(min(o.limit, mem.MaxBlock)), size: max(size, minReaderSize), mode: m}
 	r.start(rd, nil)
-	return r
+	return r.guarded()
 }
 
 // NewReader returns a Reader that parses the bytes of v where they lie, and copies
@@ -127,7 +129,7 @@ func (v View) NewReader() *Reader {
 	r.chain.Hold(r.pool, v.h)
 	r.err = io.EOF
 	r.load()
-	return r
+	return r.guarded()
 }
 
 // start makes src the source of a Reader that holds nothing. It reuses old if it can.
@@ -146,6 +148,10 @@ func (r *Reader) Reset(rd io.Reader) {
 	if self, ok := rd.(*Reader); ok && self == r {
 		return
 	}
+	if r.guard == nil && r.pool == nil && defaultPool.blocks.Checked() {
+		r.guard = &guard{r: new(Reader)}
+	}
+	r = r.reading()
 	old := r.socket
 	r.Release()
 	if r.pool == nil {
@@ -162,36 +168,33 @@ func (r *Reader) Reset(rd io.Reader) {
 // source. Until a Reset, the other methods then return [ErrReleased], or panic with it
 // if they return no error. A second call does nothing.
 func (r *Reader) Release() {
+	r = r.reading()
 	r.settle()
 	r.chain.Release()
 	r.window, r.last, r.err, r.searched = nil, 0, nil, search{}
 	r.src, r.socket, r.before, r.released = nil, nil, nil, true
 }
 
-func (r *Reader) mustBeLive() {
-	if r.released {
+// live is worker for a method that has no error to return.
+func (r *Reader) live() *Reader {
+	if r = r.worker(); r.released {
 		panic(ErrReleased)
 	}
+	return r
 }
 
 // Size returns the most that r reads ahead.
-func (r *Reader) Size() int {
-	r.mustBeLive()
-	return r.size
-}
+func (r *Reader) Size() int { return r.live().size }
 
 // Buffered returns the number of bytes that can be read without the source. After a
 // long Next or Take has failed, that may be more than Size.
-func (r *Reader) Buffered() int {
-	r.mustBeLive()
-	return r.buffered()
-}
+func (r *Reader) Buffered() int { return r.live().buffered() }
 
 func (r *Reader) buffered() int { return r.chain.Len() - r.at }
 
 // Offset returns the number of bytes consumed since NewReader or Reset.
 func (r *Reader) Offset() int64 {
-	r.mustBeLive()
+	r = r.live()
 	return r.offset + int64(r.at)
 }
 
@@ -200,10 +203,7 @@ func (r *Reader) Offset() int64 {
 //
 // With a writer's Flush, it answers pipelined requests in one write and never late.
 // A function that sets a deadline gives an idle timeout.
-func (r *Reader) BeforeRead(f func() error) {
-	r.mustBeLive()
-	r.before = f
-}
+func (r *Reader) BeforeRead(f func() error) { r.live().before = f }
 
 // Peek returns the next n bytes without consuming them. If there are fewer, it
 // returns those and why. If n is more than both Size and Buffered, it returns at most
@@ -219,6 +219,9 @@ func (r *Reader) Peek(n int) ([]byte, error) {
 }
 
 func (r *Reader) peekSlow(n int) (_ []byte, err error) {
+	if r.guard != nil {
+		return r.guard.lend(r.reading().Peek(n))
+	}
 	if r.topUp(n) {
 		return r.window[:n:n], nil
 	}
@@ -254,6 +257,9 @@ func (r *Reader) Read(p []byte) (int, error) {
 // readSlow either finishes a Read, or leaves some bytes in the window.
 func (r *Reader) readSlow(p []byte) (n int, done bool, err error) {
 	switch {
+	case r.guard != nil:
+		n, err = r.reading().Read(p)
+		return n, true, err
 	case r.released:
 		return 0, true, ErrReleased
 	case r.buffered() > 0:
@@ -285,6 +291,9 @@ func (r *Reader) ReadByte() (byte, error) {
 }
 
 func (r *Reader) readByteSlow() (byte, error) {
+	if r.guard != nil {
+		return r.reading().ReadByte()
+	}
 	if r.released {
 		return 0, ErrReleased
 	}
@@ -304,6 +313,9 @@ func (r *Reader) ReadRune() (c rune, size int, err error) {
 		return rune(c), 1, nil
 	}
 	if len(r.window)-r.at < utf8.UTFMax {
+		if r.guard != nil {
+			return r.reading().ReadRune()
+		}
 		if err := r.gatherRune(); err != nil {
 			return 0, 0, err
 		}
@@ -335,6 +347,7 @@ func (r *Reader) gatherRune() error {
 // ReadRune, ReadSlice, ReadLine, ReadBytes or ReadString. Otherwise it returns
 // [bufio.ErrInvalidUnreadByte].
 func (r *Reader) UnreadByte() error {
+	r = r.reading()
 	c := byte(r.last)
 	switch {
 	case r.released:
@@ -356,6 +369,7 @@ func (r *Reader) UnreadByte() error {
 // UnreadRune gives back the character of the last call, if that was ReadRune.
 // Otherwise it returns [bufio.ErrInvalidUnreadRune].
 func (r *Reader) UnreadRune() error {
+	r = r.reading()
 	size := int(r.last >> runeShift)
 	switch {
 	case r.released:

@@ -166,7 +166,11 @@ func FuzzReaderAgainstBufio(f *testing.F) {
 			}
 		}
 		nextOurs, nextStd := next(0), next(1)
-		ours := poolio.NewReaderSize(nextOurs(), int(size), poolio.WithPool(pooliotest.NewPool(t)))
+		var pool *poolio.Pool // a checked pool's readers lend copies, so half of the runs have none
+		if seed/6%2 == 0 {
+			pool = pooliotest.NewPool(t)
+		}
+		ours := poolio.NewReaderSize(nextOurs(), int(size), poolio.WithPool(pool))
 		defer ours.Release()
 		std := bufio.NewReaderSize(nextStd(), int(size))
 		var history []string

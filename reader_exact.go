@@ -32,6 +32,9 @@ func (r *Reader) next(n int, slow func(*Reader, int) ([]byte, error)) (p []byte,
 }
 
 func (r *Reader) nextSlow(n int) ([]byte, error) {
+	if r.guard != nil {
+		return r.guard.lend(r.reading().Next(n))
+	}
 	if n > r.limit || !r.topUp(n) {
 		if err := r.await(n, framing); err != nil {
 			return nil, err
@@ -74,6 +77,9 @@ func (r *Reader) await(n int, why purpose) error {
 // [ErrBudget] and consumes nothing.
 func (r *Reader) Take(n int) (View, error) {
 	if uint(n-1) >= uint(len(r.window)-r.at) || n > r.limit {
+		if r.guard != nil {
+			return r.reading().Take(n)
+		}
 		if err := r.await(n, taking); err != nil || n == 0 {
 			return View{}, err
 		}
@@ -123,6 +129,7 @@ func (r *Reader) ReadLE(n int) (uint64, error) {
 
 // readWord consumes n bytes, and returns them followed by zeros.
 func (r *Reader) readWord(n int) (word [maxIntSize]byte, err error) {
+	r = r.reading()
 	switch {
 	case r.released:
 		return word, ErrReleased
@@ -138,6 +145,7 @@ func (r *Reader) readWord(n int) (word [maxIntSize]byte, err error) {
 // ReadUvarint returns an integer in the format of [binary.Uvarint]. It fails as Next does,
 // or because the number does not fit 64 bits, and then consumes nothing.
 func (r *Reader) ReadUvarint() (uint64, error) {
+	r = r.reading()
 	if err := r.begin(0); err != nil {
 		return 0, err
 	}

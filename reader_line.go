@@ -78,6 +78,9 @@ func (x *lineIndex) build(base int, rest []byte, delim byte) bool {
 // which have no delim. If that is less than the size, ErrBufferFull means that another
 // byte does follow.
 func (r *Reader) readFragment(delim byte, scanned, most int) (line []byte, err error) {
+	if r.guard != nil {
+		return r.guard.lend(r.reading().ReadSlice(delim))
+	}
 	if r.released {
 		return nil, ErrReleased
 	}
@@ -131,6 +134,9 @@ func (r *Reader) lengthen(c byte, most int) error {
 // ReadLine borrows a line without its "\n" or "\r\n". A line longer than Size comes in
 // parts, each but the last with isPrefix set. It returns a line or an error, never both.
 func (r *Reader) ReadLine() (line []byte, isPrefix bool, err error) {
+	if r.guard != nil {
+		return r.guard.readLine()
+	}
 	line, err = r.ReadSlice('\n')
 	n := len(line)
 	switch {
@@ -153,6 +159,7 @@ func (r *Reader) ReadLine() (line []byte, isPrefix bool, err error) {
 // returns the bytes that it consumed. If there are more than the limit, it consumes that
 // many and returns [ErrTooLarge].
 func (r *Reader) ReadBytes(delim byte) ([]byte, error) {
+	r = r.reading()
 	last, err := r.firstFragment(delim)
 	if err == nil {
 		line := make([]byte, len(last))
@@ -170,6 +177,7 @@ func (r *Reader) ReadBytes(delim byte) ([]byte, error) {
 
 // ReadString is like ReadBytes, but returns a string.
 func (r *Reader) ReadString(delim byte) (string, error) {
+	r = r.reading()
 	last, err := r.firstFragment(delim)
 	if err == nil {
 		return string(last), nil
@@ -229,6 +237,9 @@ type search struct {
 // then gets past them. At the end of the input it is [io.EOF] if no byte is left, and
 // otherwise [io.ErrUnexpectedEOF].
 func (r *Reader) ReadUntil(delim string) ([]byte, error) {
+	if r.guard != nil {
+		return r.guard.lend(r.reading().ReadUntil(delim))
+	}
 	if err := r.beginSearch(delim); err != nil {
 		return nil, err
 	}
@@ -263,6 +274,7 @@ func (r *Reader) ReadUntil(delim string) ([]byte, error) {
 // block of memory. It can be called again after a timeout, even one in the middle of delim.
 // It ends like ReadUntil, but then has consumed all of the input.
 func (r *Reader) SkipUntil(delim string) error {
+	r = r.reading()
 	if err := r.beginSearch(delim); err != nil {
 		return err
 	}

@@ -15,6 +15,9 @@ func (r *Reader) ReadRange(n int, yield func([]byte)) error {
 		yield(r.borrow(n))
 		return nil
 	}
+	if r.guard != nil {
+		return r.guard.readRange(n, yield)
+	}
 	if err := r.begin(int64(n)); err != nil {
 		return err
 	}
@@ -43,6 +46,7 @@ func (r *Reader) arrived(left int64, begun bool) (int, error) {
 // CopyN is like ReadRange, but writes the bytes to w and returns how many it accepted. It stops
 // at w's first error, and the bytes that w did not accept stay unread.
 func (r *Reader) CopyN(w io.Writer, n int64) (written int64, err error) {
+	r = r.reading()
 	for err = r.begin(n); err == nil && written < n; {
 		var size int
 		if size, err = r.arrived(n-written, written > 0); err == nil {
@@ -65,6 +69,9 @@ func (r *Reader) Skip(n int) error {
 }
 
 func (r *Reader) skipSlow(n int) error {
+	if r.guard != nil {
+		return r.guard.skipping(n).Skip(n)
+	}
 	if !r.released && n >= 0 && n <= r.buffered() {
 		r.skipBuffered(n)
 		return nil
@@ -97,6 +104,9 @@ func (r *Reader) Discard(n int) (discarded int, err error) {
 }
 
 func (r *Reader) discardSlow(n int) (discarded int, err error) {
+	if r.guard != nil {
+		return r.guard.skipping(n).Discard(n)
+	}
 	if n == 0 && !r.released {
 		return 0, nil
 	}
@@ -121,6 +131,7 @@ func (r *Reader) discardSlow(n int) (discarded int, err error) {
 // WriteTo writes the rest of the input to w. Once the buffered bytes are out, it leaves the work
 // to the source or to w wherever [Copy] would, unless there is a BeforeRead function.
 func (r *Reader) WriteTo(w io.Writer) (written int64, err error) {
+	r = r.reading()
 	if err := r.begin(0); err != nil {
 		return 0, err
 	}

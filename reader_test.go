@@ -154,7 +154,7 @@ func TestLineWithoutAnEndIsRefusedAtTheLimit(t *testing.T) {
 
 func TestItemThatGrowsAByteAtATimeIsRarelyMoved(t *testing.T) {
 	data := testio.Bytes(60_000)
-	p := checkedPool(t, poolio.PoolConfig{BlockSize: 100})
+	p := poolio.NewPool(poolio.PoolConfig{BlockSize: 100})
 	v := viewIn(t, p, data)
 	defer v.Release()
 	for _, r := range []*poolio.Reader{v.NewReader(), poolio.NewReader(&testio.Stream{Data: data, Step: 1}, poolio.WithPool(p))} {
@@ -214,7 +214,7 @@ func TestTakenFramesPinLittle(t *testing.T) {
 }
 
 func TestViewsReaderParsesInPlaceAndLetsBlocksGo(t *testing.T) {
-	p := checkedPool(t, poolio.PoolConfig{BlockSize: KiB})
+	p := poolio.NewPool(poolio.PoolConfig{BlockSize: KiB}) // a checked one would lend copies
 	v := viewIn(t, p, bytes.Repeat([]byte("a line of 20 bytes.\n"), 512))
 	chunks := chunksOf(v)
 	r := v.NewReader()

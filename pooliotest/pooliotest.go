@@ -8,9 +8,10 @@ import (
 )
 
 // NewPool returns a checked pool, and fails t at its end if [poolio.Pool.Check]
-// does: if a View, Block, Buffer or Reader was not released, or a block was written
-// to after its release. The pool also overwrites each block on its return, so a
-// slice that was kept too long fails the test's own comparisons.
+// does: if something was not released or flushed, or memory was written to after its
+// release or its loan. The pool also overwrites each block on its return, and each slice
+// borrowed from a Reader when its life ends. So a slice that was kept too long fails the
+// test's own comparisons.
 //
 // Cleanups run last to first, so create the pool before anything whose cleanup
 // releases memory.

@@ -259,6 +259,9 @@ func (c *Chain) Reset(p *Pool) {
 		return
 	}
 	c.releaseFormer()
+	if p.checker != nil {
+		fill(c.tail, spoiled)
+	}
 	c.tail, c.read = c.tail[:0], 0
 }
 

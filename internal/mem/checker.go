@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -26,10 +27,12 @@ type checker struct {
 	mu        sync.Mutex
 	holders   map[*holder]struct{}
 	unused    []*holder           // recycled, so that checking adds no allocation
-	returned  map[*Block]site     // each idle block that has been used, and its release
+	returned  map[*Block]*holder  // each idle block that has been used, with the site of its release
 	idle      map[*class][]*Block // stacks
 	idleBytes int
-	faults    []string // writes after release, found so far
+	out       int // blocks on the books that are checked out, whether or not the collector has them
+	loans     [oddClass]loanQueue
+	faults    []string // writes to what was not the writer's, found so far
 }
 
 // A holder stands for one View, Block, Buffer, reader or writer. It does not point to the
@@ -52,10 +55,18 @@ const (
 	kindBatchWriter
 )
 
-// fault says what is wrong with a holder that is still there, and what to do.
-func (k kind) fault() (what, mend string) {
-	name := [...]string{"Buffer", "Block", "View", "Reader", "Writer", "BatchWriter"}[k]
-	if k == kindWriter || k == kindBatchWriter {
+// fault says what is wrong with a holder that is still there, and what to do. The other packages
+// hold their memory through the root's types, which their users never see.
+func (h *holder) fault() (what, mend string) {
+	name := [...]string{"Buffer", "Block", "View", "Reader", "Writer", "BatchWriter"}[h.kind]
+	switch entry := h.site.entry(); {
+	case strings.HasPrefix(entry, "jsonbuf.") && h.kind != kindView:
+		return "jsonbuf.Builder not finished", "call its Finish, Close or Release"
+	case strings.HasPrefix(entry, "fanout.(*Hub)."):
+		return "message still in a fanout.Hub", "close the hub and its subscriptions"
+	case entry == "httpbuf.SetBody":
+		return "request body not released", "call the function that SetBody returned"
+	case h.kind == kindWriter || h.kind == kindBatchWriter:
 		return name + " not flushed", "call its Flush or Close"
 	}
 	return name + " not released", "call its Release"
@@ -64,7 +75,7 @@ func (k kind) fault() (what, mend string) {
 func newChecker() *checker {
 	return &checker{
 		holders:  map[*holder]struct{}{},
-		returned: map[*Block]site{},
+		returned: map[*Block]*holder{},
 		idle:     map[*class][]*Block{},
 	}
 }
@@ -74,13 +85,24 @@ func (c *checker) open(as kind) *holder {
 	at := here()
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	h := c.newHolder(as, &at)
+	c.holders[h] = struct{}{}
+	return h
+}
+
+func (c *checker) newHolder(as kind, at *site) *holder {
 	h := popLast(&c.unused)
 	if h == nil {
 		h = new(holder)
 	}
-	*h = holder{checker: c, kind: as, site: at}
-	c.holders[h] = struct{}{}
+	*h = holder{checker: c, kind: as, site: *at}
 	return h
+}
+
+// forget stops watching an idle block. The caller holds mu.
+func (c *checker) forget(b *Block) {
+	c.unused = append(c.unused, c.returned[b])
+	delete(c.returned, b)
 }
 
 func (h *holder) close() {
@@ -100,7 +122,8 @@ func (c *checker) spoil(b *Block) {
 	at := here()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.returned[b] = at
+	c.returned[b] = c.newHolder(kindBlock, &at)
+	c.out--
 }
 
 // push keeps a spoiled block for reuse, if there is room.
@@ -108,7 +131,7 @@ func (c *checker) push(b *Block) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if b.class == nil || c.idleBytes+len(b.buf) > maxIdle {
-		delete(c.returned, b)
+		c.forget(b)
 		return
 	}
 	c.idle[b.class] = append(c.idle[b.class], b)
@@ -131,10 +154,11 @@ func (c *checker) pop(of *class) *Block {
 // issue inspects a block on its way to a new holder.
 func (c *checker) issue(b *Block) {
 	c.mu.Lock()
+	c.out++
 	at, used := c.returned[b]
 	if used {
 		c.inspect(b, at)
-		delete(c.returned, b)
+		c.forget(b)
 	}
 	c.mu.Unlock()
 	if b.pool.zero {
@@ -145,18 +169,20 @@ func (c *checker) issue(b *Block) {
 }
 
 // inspect notes any write to a block since its release. The caller holds mu.
-func (c *checker) inspect(b *Block, released site) {
+func (c *checker) inspect(b *Block, last *holder) {
 	changed := len(b.buf) - bytes.Count(b.buf, []byte{spoiled})
 	if changed == 0 {
 		return
 	}
 	first := slices.IndexFunc(b.buf, func(x byte) bool { return x != spoiled })
-	fault := fmt.Sprintf("write after release: %d bytes changed, from offset %d, in a block released at%s",
-		changed, first, released)
+	c.note(fmt.Sprintf("write after release: %d bytes changed, from offset %d, in a block released at%s", changed, first, last.site))
+	fill(b.buf, spoiled)
+}
+
+func (c *checker) note(fault string) {
 	if len(c.faults) < maxFaults && !slices.Contains(c.faults, fault) {
 		c.faults = append(c.faults, fault)
 	}
-	fill(b.buf, spoiled)
 }
 
 // Check reports what a checked pool has seen go wrong.
@@ -165,17 +191,20 @@ func (p *Pool) Check() error {
 	if c == nil {
 		return nil
 	}
-	stats := p.Stats()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for b, at := range c.returned {
 		c.inspect(b, at)
 	}
-	reports := append(c.unreleased(), c.faults...)
-	if len(c.holders) == 0 && (stats.InUse > 0 || stats.Leaked > 0) {
+	for _, q := range c.loans {
+		for i := range q.size {
+			c.inspectLoan(q.ring[(q.head+i)%len(q.ring)])
+		}
+	}
+	reports := append(c.unreleased(), slices.Sorted(slices.Values(c.faults))...)
+	if len(c.holders) == 0 && c.out > 0 {
 		reports = append(reports, fmt.Sprintf(
-			"blocks not released (%d bytes in use, %d blocks leaked): a call is still running, "+
-				"or a Buffer or View of another pool shares them", stats.InUse, stats.Leaked))
+			"blocks not released (%d): a call is still running, or a holder of another pool shares them", c.out))
 	}
 	errs := make([]error, len(reports))
 	for i, report := range reports {
@@ -196,7 +225,7 @@ func (c *checker) unreleased() []string {
 		if n > 1 {
 			times = fmt.Sprintf(" (%d times)", n)
 		}
-		what, mend := h.kind.fault()
+		what, mend := h.fault()
 		reports = append(reports, fmt.Sprintf("%s%s: %s; it got its memory at%s", what, times, mend, h.site))
 	}
 	slices.Sort(reports)

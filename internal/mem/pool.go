@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math/bits"
+	"os"
 	"sync"
 	"sync/atomic"
 	"weak"
@@ -94,6 +95,9 @@ func NewPool(c Config) *Pool {
 	}
 	return p
 }
+
+// CheckedByEnvironment reports whether the default pool is to be checked.
+func CheckedByEnvironment() bool { return os.Getenv("POOLIO_CHECKED") == "1" }
 
 // BlockSize returns the size of the blocks that long data is chained from.
 func (p *Pool) BlockSize() int { return p.blockSize }
@@ -225,6 +229,9 @@ func (p *Pool) fromClass(c *class) *Block {
 
 // allocate returns a new block, checked out.
 func (p *Pool) allocate(size int, c *class) *Block {
+	// go test reuses a result unless a variable that the test read has changed, and it does not see
+	// those read before the tests begin.
+	_ = CheckedByEnvironment()
 	if p.reserve == nil {
 		p.books.misses.Add(1)
 	}

@@ -2,12 +2,13 @@ package mem
 
 import (
 	"fmt"
+	"reflect"
 	"runtime"
 	"strings"
 )
 
-// A site is a call stack, deep enough to get past the library's own frames.
-type site [16]uintptr
+// A site is a call stack, deep enough to get past the library's frames and the standard library's.
+type site [32]uintptr
 
 const (
 	module = "github.com/poolio/poolio"
@@ -21,28 +22,53 @@ func here() (s site) {
 	return s
 }
 
-// String lists the first frames outside the library, each on a new line.
-func (s site) String() string {
-	var b strings.Builder
+func (s site) frames(yield func(runtime.Frame) bool) {
 	frames := runtime.CallersFrames(s[:])
-	for shown, more := 0, true; more && shown < framesShown; {
-		var f runtime.Frame
-		if f, more = frames.Next(); isUsers(f) {
-			fmt.Fprintf(&b, "\n\t%s:%d in %s", f.File, f.Line, f.Function)
-			shown++
-		}
+	for f, more := frames.Next(); f.Function != "" && yield(f) && more; {
+		f, more = frames.Next()
 	}
-	return b.String()
 }
 
-func isUsers(f runtime.Frame) bool {
-	if strings.HasSuffix(f.File, "_test.go") {
-		return true
-	}
-	for _, prefix := range []string{module + ".", module + "/", "runtime.", "testing."} {
-		if strings.HasPrefix(f.Function, prefix) {
-			return false
+// String lists the first frames of the user's, each on a new line. On a goroutine that has none, such
+// as one of net/http's, it lists the standard library's.
+func (s site) String() string {
+	var users, others []string
+	for f := range s.frames {
+		line := fmt.Sprintf("\n\t%s:%d in %s", f.File, f.Line, f.Function)
+		switch {
+		case isOurs(f):
+		case isStandard(f):
+			others = append(others, line)
+		default:
+			users = append(users, line)
 		}
 	}
-	return f.Function != ""
+	if len(users) == 0 {
+		users = others
+	}
+	return strings.Join(users[:min(len(users), framesShown)], "")
+}
+
+// entry returns the library's function that was called from outside, without the module's path.
+func (s site) entry() (name string) {
+	for f := range s.frames {
+		if !isOurs(f) {
+			break
+		}
+		name = strings.TrimPrefix(f.Function, module+"/")
+	}
+	return name
+}
+
+func isOurs(f runtime.Frame) bool {
+	rest, ok := strings.CutPrefix(f.Function, module)
+	return ok && strings.IndexAny(rest, "./") == 0 && !strings.HasSuffix(f.File, "_test.go") &&
+		!strings.HasPrefix(rest, "/examples/") && !strings.HasPrefix(rest, "/cmd/")
+}
+
+func isStandard(f runtime.Frame) bool {
+	known := runtime.FuncForPC(reflect.ValueOf(strings.Fields).Pointer())
+	file, _ := known.FileLine(known.Entry())
+	root := strings.TrimSuffix(file, "strings/strings.go") // empty in a build with -trimpath
+	return root != "" && strings.HasPrefix(f.File, root) || strings.HasPrefix(f.Function, "runtime.") || strings.HasPrefix(f.Function, "testing.")
 }
