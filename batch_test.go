@@ -68,6 +68,7 @@ func TestBatchGoesOutAtItsSize(t *testing.T) {
 	})
 }
 
+//pooliovet:ignore it breaks the rules on purpose
 func TestDelayRunsFromTheOldestRecord(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var log batchLog

@@ -15,6 +15,7 @@ import (
 	"github.com/poolio/poolio/pooliotest"
 )
 
+//pooliovet:ignore it breaks the rules on purpose
 func TestEmptyBufferIsLikeAnEmptyBytesBuffer(t *testing.T) {
 	var b poolio.Buffer
 	_, err := b.Read(nil)

@@ -38,7 +38,7 @@
 // A forgotten one costs only reuse: once nothing points to the memory, the
 // collector frees it and the pool's books recover. The one mistake that can corrupt data is to keep a
 // borrowed slice too long: one from Bytes or Chunks past Release, or one from a
-// Reader past its next call. Package pooliotest helps to expose that in tests.
+// Reader past its next call. The analyzer pooliovet and package pooliotest catch that.
 //
 // # Pools
 //

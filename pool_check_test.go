@@ -85,6 +85,7 @@ func TestCheckSeesItsBuffersViewOfAnotherPoolsBlocks(t *testing.T) {
 	wantReport(t, p, "View not released")
 }
 
+//pooliovet:ignore it breaks the rules on purpose
 func TestCheckReportsAWriteAfterRelease(t *testing.T) {
 	for _, reused := range []bool{false, true} {
 		for _, c := range []poolio.PoolConfig{{Checked: true}, {Checked: true, Reserve: 1, Zero: true}} {
@@ -105,6 +106,7 @@ func TestCheckReportsAWriteAfterRelease(t *testing.T) {
 	}
 }
 
+//pooliovet:ignore it breaks the rules on purpose
 func TestCheckedPoolSpoilsAKeptSlice(t *testing.T) {
 	v := viewIn(t, checkedPool(t, poolio.PoolConfig{}), []byte("text"))
 	kept := v.Bytes()

@@ -13,6 +13,8 @@ import (
 // The tests in this file are of what the collector does for a pool.
 
 // leaks are the ways to drop one block of 4 KiB without releasing it.
+//
+//pooliovet:ignore it breaks the rules on purpose
 var leaks = map[string]func(*testing.T, *poolio.Pool){
 	"Block": func(t *testing.T, p *poolio.Pool) { checkout(t, p, 4*KiB) },
 	"View":  func(t *testing.T, p *poolio.Pool) { checkout(t, p, 4*KiB).Freeze(4 * KiB) },
@@ -65,6 +67,7 @@ func TestLeakWakesAWaiter(t *testing.T) {
 	wantErr(t, <-served, nil)
 }
 
+//pooliovet:ignore it breaks the rules on purpose
 func TestKeptSliceOfALeakGoesToNobodyElse(t *testing.T) {
 	for _, c := range []poolio.PoolConfig{{}, {BlockSize: KiB, Reserve: 1, Zero: true}, {Checked: true}} {
 		p := poolio.NewPool(c)

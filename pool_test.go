@@ -48,6 +48,7 @@ func TestBlockIsUnderTwiceTheSizeAskedFor(t *testing.T) {
 	}
 }
 
+//pooliovet:ignore it breaks the rules on purpose
 func TestCheckoutOfAnImpossibleSize(t *testing.T) {
 	p := pooliotest.NewPool(t)
 	_, err := p.Checkout(-1)
@@ -131,6 +132,7 @@ func TestLargeReserveIsReadyAtOnce(t *testing.T) {
 	}
 }
 
+//pooliovet:ignore it breaks the rules on purpose
 func TestZeroPoolShowsNoHolderAnothersBytes(t *testing.T) {
 	for _, c := range []poolio.PoolConfig{
 		{Zero: true},
@@ -213,6 +215,7 @@ func TestHoldersNeverShareABlock(t *testing.T) {
 	})
 }
 
+//pooliovet:ignore it breaks the rules on purpose
 func TestFreezeEndsTheBlock(t *testing.T) {
 	eachPool(t, func(t *testing.T, p *poolio.Pool) {
 		for _, n := range []int{0, 3, 2000} {

@@ -21,6 +21,7 @@ func wantReleased(t *testing.T, f func()) {
 	}
 }
 
+//pooliovet:ignore it breaks the rules on purpose
 func TestZeroViewIsEmpty(t *testing.T) {
 	for _, v := range []poolio.View{{}, poolio.ViewOf(), poolio.ViewOf(nil, []byte{})} {
 		v.Release()
@@ -39,6 +40,7 @@ func TestHandlesCannotBeCompared(t *testing.T) {
 	wantEqual(t, "Block is comparable", reflect.TypeFor[poolio.Block]().Comparable(), false)
 }
 
+//pooliovet:ignore it breaks the rules on purpose
 func TestReleasedViewRefusesEveryUse(t *testing.T) {
 	p := checkedPool(t, poolio.PoolConfig{BlockSize: KiB})
 	for _, v := range []poolio.View{viewIn(t, p, make([]byte, 10)), viewIn(t, p, make([]byte, 3*KiB)), poolio.ViewOf([]byte("x"))} {
@@ -216,6 +218,7 @@ func TestReadAtEdges(t *testing.T) {
 	}
 }
 
+//pooliovet:ignore it breaks the rules on purpose
 func TestSliceOutOfRangePanics(t *testing.T) {
 	v := poolio.ViewOf([]byte("abc"))
 	defer v.Release()

@@ -226,6 +226,7 @@ func TestReleasedWriterSaysSo(t *testing.T) {
 	wantEqual(t, "written", string(sink.Data), "revived")
 }
 
+//pooliovet:ignore it breaks the rules on purpose
 func TestReleasedViewLeavesAWriterUsable(t *testing.T) {
 	v := poolio.ViewOf([]byte("gone"))
 	v.Release()
@@ -294,6 +295,7 @@ func TestReadFromASourceThatWritesToTheWriter(t *testing.T) {
 	}
 }
 
+//pooliovet:ignore it breaks the rules on purpose
 func TestReadFromHandsTheSourceToTheSink(t *testing.T) {
 	p := pooliotest.NewPool(t)
 	data := testio.Bytes(100 * KiB)

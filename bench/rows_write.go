@@ -115,7 +115,7 @@ func sendFramesRivals(size, batch int) []rival {
 	header, payload := testio.Bytes(headerSize), testio.Bytes(size)
 	block := poolio.Checkout(size)
 	copy(block.Bytes(), payload)
-	view := block.Freeze(size)
+	view := block.Freeze(size) //pooliovet:ignore it lasts as long as the row
 	joined := bytes.Repeat(slices.Concat(header, payload), batch)
 	viaBufio := func(size int) func(*measure.Consumer, int) {
 		return toTCP(func(conn net.Conn, n int) {

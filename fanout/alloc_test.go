@@ -19,6 +19,7 @@ func TestPublishingAndDeliveringAllocateNothing(t *testing.T) {
 		r := rigOn(t, 0, poolio.NewPool(poolio.PoolConfig{}))
 		data := testio.Bytes(size)
 		msg, written := r.held(data), make(chan int, 1000)
+		t.Cleanup(msg.Release)
 		s := r.join(fanout.Wait)
 		stream(r.join(fanout.Wait), testio.WriterFunc(func(p []byte) (int, error) {
 			written <- len(p)

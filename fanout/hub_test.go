@@ -251,6 +251,7 @@ func TestEnds(t *testing.T) {
 	}
 }
 
+//pooliovet:ignore it breaks the rules on purpose
 func TestMistakesAreNamed(t *testing.T) {
 	r := newRig(t, 0)
 	gone := r.held([]byte("gone"))

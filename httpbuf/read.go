@@ -58,6 +58,7 @@ func read(body io.Reader, declared, limit int64, opts []poolio.Option) (poolio.V
 
 // overLimit returns an error if opts have a limit below n. An empty Buffer can tell, at no cost.
 func overLimit(n int64, opts []poolio.Option) error {
+	//pooliovet:ignore it gives nothing
 	if _, err := poolio.NewBuffer(opts...).Take(int(min(n, math.MaxInt))); errors.Is(err, poolio.ErrTooLarge) {
 		return err
 	}

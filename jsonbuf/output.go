@@ -74,6 +74,7 @@ func (b *Builder) dropRoom() {
 func (b *Builder) countStreamed(n int) error {
 	b.streamed += int64(n)
 	// An empty Buffer gives nothing, and says whether that much would be past its limit.
+	//pooliovet:ignore it gives nothing
 	if _, err := b.document.Take(int(min(b.streamed, math.MaxInt))); errors.Is(err, poolio.ErrTooLarge) {
 		return fmt.Errorf("jsonbuf: the stream is too long: %w", err)
 	}

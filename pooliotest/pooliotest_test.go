@@ -19,6 +19,7 @@ func (s *spy) Cleanup(f func()) { s.cleanup = f }
 
 func (s *spy) Errorf(format string, args ...any) { s.failure = fmt.Sprintf(format, args...) }
 
+//pooliovet:ignore it breaks the rules on purpose
 func TestFailsAtTheEndOnlyIfSomethingIsHeld(t *testing.T) {
 	for _, release := range []bool{true, false} {
 		s := &spy{TB: t}

@@ -260,7 +260,7 @@ func (c *Chain) Reset(p *Pool) {
 	}
 	c.releaseFormer()
 	if p.checker != nil {
-		fill(c.tail, spoiled)
+		spoil(c.tail)
 	}
 	c.tail, c.read = c.tail[:0], 0
 }

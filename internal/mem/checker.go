@@ -115,7 +115,7 @@ func (h *holder) close() {
 
 // spoil overwrites a block on its return, so that a stale read shows.
 func (c *checker) spoil(b *Block) {
-	fill(b.buf, spoiled)
+	spoil(b.buf)
 	if b.record == nil {
 		return
 	}
@@ -164,7 +164,7 @@ func (c *checker) issue(b *Block) {
 	if b.pool.zero {
 		clear(b.buf)
 	} else if !used {
-		fill(b.buf, spoiled) // or a test could come to rely on new blocks' zeros
+		spoil(b.buf) // or a test could come to rely on new blocks' zeros
 	}
 }
 
@@ -176,7 +176,7 @@ func (c *checker) inspect(b *Block, last *holder) {
 	}
 	first := slices.IndexFunc(b.buf, func(x byte) bool { return x != spoiled })
 	c.note(fmt.Sprintf("write after release: %d bytes changed, from offset %d, in a block released at%s", changed, first, last.site))
-	fill(b.buf, spoiled)
+	spoil(b.buf)
 }
 
 func (c *checker) note(fault string) {
@@ -242,9 +242,9 @@ func popLast[T any](stack *[]*T) *T {
 	return top
 }
 
-func fill(p []byte, c byte) {
+func spoil(p []byte) {
 	if len(p) > 0 {
-		p[0] = c
+		p[0] = spoiled
 	}
 	for done := 1; done < len(p); done *= 2 {
 		copy(p[done:], p[:done])

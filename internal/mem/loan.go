@@ -76,7 +76,7 @@ func (p *Pool) EndLoan(l *Loan) {
 	if changed && !l.readOnly {
 		copy(l.original, l.buf)
 	}
-	fill(l.Bytes(), spoiled)
+	spoil(l.Bytes())
 	l.original, l.site = nil, here()
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -95,6 +95,6 @@ func (p *Pool) EndLoan(l *Loan) {
 func (c *checker) inspectLoan(l *Loan) {
 	if bytes.Count(l.buf, []byte{spoiled}) != len(l.buf) {
 		c.note("write to a borrowed slice after its life: copy it, or use Take; its life ended at" + l.site.String())
-		fill(l.buf, spoiled)
+		spoil(l.buf)
 	}
 }

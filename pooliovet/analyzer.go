@@ -1,0 +1,132 @@
+package main
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/passes/ctrlflow"
+)
+
+var analyzer = &analysis.Analyzer{
+	Name: "pooliovet",
+	Doc: `find mistakes in the use of poolio
+
+It reports:
+  - a View or Block that is not released on some path, or is used after its Release;
+  - a slice from a ReadRange callback that outlives the call;
+  - a borrowed slice that is used after the call that ends its life;
+  - a local Writer or BatchWriter that is never flushed or closed.
+
+It is silent where it cannot be sure. A comment that begins "//pooliovet:ignore" silences
+the line that it ends, or if it stands alone, the statement or declaration after it.`,
+	Requires:  []*analysis.Analyzer{ctrlflow.Analyzer},
+	FactTypes: []analysis.Fact{new(summary)},
+	Run:       run,
+}
+
+// A checker is the analysis of one package.
+type checker struct {
+	*analysis.Pass
+	info      *types.Info
+	parents   map[ast.Node]ast.Node
+	mentions  map[*types.Var][]*ast.Ident // in the order of the source
+	bodies    map[*types.Func]*ast.FuncDecl
+	summaries map[*types.Func]*summary
+	silent    map[line]bool
+	reported  map[token.Pos]bool
+}
+
+type line struct {
+	file   string
+	number int
+}
+
+func run(pass *analysis.Pass) (any, error) {
+	if !reachesPoolio(pass.Pkg, map[*types.Package]bool{}) {
+		return nil, nil
+	}
+	c := &checker{
+		Pass: pass, info: pass.TypesInfo,
+		parents: map[ast.Node]ast.Node{}, mentions: map[*types.Var][]*ast.Ident{},
+		bodies: map[*types.Func]*ast.FuncDecl{}, summaries: map[*types.Func]*summary{},
+		silent: map[line]bool{}, reported: map[token.Pos]bool{},
+	}
+	for _, file := range pass.Files {
+		c.index(file)
+	}
+	c.summarise()
+	graphs := pass.ResultOf[ctrlflow.Analyzer].(*ctrlflow.CFGs)
+	for _, file := range pass.Files {
+		for n := range ast.Preorder(file) {
+			switch n := n.(type) {
+			case *ast.FuncDecl:
+				c.followPaths(n, graphs.FuncDecl(n))
+			case *ast.FuncLit:
+				c.followPaths(n, graphs.FuncLit(n))
+			case *ast.CallExpr:
+				c.checkDropped(n)
+				c.checkCallback(n)
+				c.checkWriter(n)
+			}
+		}
+	}
+	return nil, nil
+}
+
+func reachesPoolio(pkg *types.Package, seen map[*types.Package]bool) bool {
+	if seen[pkg] {
+		return false
+	}
+	seen[pkg] = true
+	return slices.ContainsFunc(pkg.Imports(), func(p *types.Package) bool { return p.Path() == module || reachesPoolio(p, seen) })
+}
+
+func (c *checker) index(file *ast.File) {
+	reach := map[line]int{} // the last line of the code that begins on each
+	ast.PreorderStack(file, nil, func(n ast.Node, stack []ast.Node) bool {
+		if _, isComment := n.(*ast.CommentGroup); isComment {
+			return false
+		}
+		start := c.lineOf(n.Pos())
+		if reach[start] = max(reach[start], c.lineOf(n.End()).number); len(stack) > 0 {
+			c.parents[n] = stack[len(stack)-1]
+		}
+		if id, ok := n.(*ast.Ident); ok {
+			if v := c.local(id); v != nil {
+				c.mentions[v] = append(c.mentions[v], id)
+			}
+		}
+		return true
+	})
+	for _, group := range file.Comments {
+		for _, comment := range group.List {
+			if at := c.lineOf(comment.Pos()); strings.HasPrefix(comment.Text, "//pooliovet:ignore") {
+				last := at.number
+				if reach[at] == 0 {
+					last = reach[line{at.file, at.number + 1}]
+				}
+				for ; at.number <= last; at.number++ {
+					c.silent[at] = true
+				}
+			}
+		}
+	}
+}
+
+func (c *checker) lineOf(pos token.Pos) line {
+	p := c.Fset.Position(pos)
+	return line{p.Filename, p.Line}
+}
+
+// report tells of one mistake at most in each place.
+func (c *checker) report(at ast.Node, format string, args ...any) {
+	if !c.reported[at.Pos()] && !c.silent[c.lineOf(at.Pos())] {
+		c.reported[at.Pos()] = true
+		c.Report(analysis.Diagnostic{Pos: at.Pos(), End: at.End(), Message: fmt.Sprintf(format, args...)})
+	}
+}

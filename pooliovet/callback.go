@@ -1,0 +1,145 @@
+package main
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+)
+
+// This file finds a slice from a ReadRange callback that outlives the call.
+
+// A callback is one that is being checked, a statement at a time.
+type callback struct {
+	*checker
+	fn       ast.Node
+	borrowed map[*types.Var]bool // the parameter, and its own variables that have the same bytes
+}
+
+func (c *checker) checkCallback(call *ast.CallExpr) {
+	if e := c.calleeOf(call); e.of != "Reader" || e.name != "ReadRange" || len(call.Args) != 2 {
+		return
+	}
+	fn, signature := c.definitionOf(call.Args[1])
+	if fn == nil || len(signature.Params.List[0].Names) == 0 {
+		return
+	}
+	b := callback{c, fn, map[*types.Var]bool{c.local(signature.Params.List[0].Names[0]): true}}
+	delete(b.borrowed, nil)
+	for n := range ast.Preorder(fn) {
+		switch n := n.(type) {
+		case *ast.AssignStmt, *ast.ValueSpec:
+			b.assign(n)
+		case *ast.SendStmt:
+			if b.has(n.Value, 0) && !b.waitsAfter(n) {
+				b.complain(n.Value, "sent on a channel")
+			}
+		case *ast.GoStmt:
+			if b.reaches(n.Call) && !b.waitsAfter(n) {
+				b.complain(n, "given to a goroutine")
+			}
+		}
+	}
+}
+
+// definitionOf returns the function that e is, or names, if that is in this package.
+func (c *checker) definitionOf(e ast.Expr) (ast.Node, *ast.FuncType) {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.FuncLit:
+		return e, e.Type
+	case *ast.SelectorExpr:
+		return c.definitionOf(e.Sel)
+	case *ast.Ident:
+		if fn, ok := c.info.Uses[e].(*types.Func); ok && c.bodies[fn] != nil && fn.Signature().Params().Len() == 1 {
+			return c.bodies[fn], c.bodies[fn].Type
+		}
+		if mentions := c.mentions[c.local(e)]; len(mentions) > 0 && !slices.ContainsFunc(mentions[1:], c.assigns) {
+			left, right := sides(c.parents[mentions[0]])
+			if i := position(left, mentions[0]); i >= 0 && len(left) == len(right) {
+				if literal, ok := right[i].(*ast.FuncLit); ok {
+					return literal, literal.Type
+				}
+			}
+		}
+	}
+	return nil, nil
+}
+
+func (b callback) has(e ast.Expr, result int) (found bool) {
+	b.bytesIn(e, result, func(part ast.Expr) { found = found || b.borrowed[b.local(part)] })
+	return found
+}
+
+// reaches reports whether the call of a go statement has the bytes, as an argument or in its closure.
+func (b callback) reaches(call *ast.CallExpr) bool {
+	for n := range ast.Preorder(call.Fun) {
+		if id, ok := n.(*ast.Ident); ok && b.borrowed[b.local(id)] {
+			return true
+		}
+	}
+	return slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return b.has(arg, 0) })
+}
+
+func (b callback) assign(n ast.Node) {
+	left, right := sides(n)
+	for i, e := range left {
+		has := b.has(source(right, i))
+		switch v := b.local(e); {
+		case v != nil && within(b.fn, v.Pos()):
+			b.borrowed[v] = has
+		case has && b.outside(e) && !b.replacedAfter(e):
+			b.complain(e, "stored in "+types.ExprString(e))
+		}
+	}
+}
+
+// outside reports whether e is a variable that outlives the call, or is reached through one.
+func (b callback) outside(e ast.Expr) bool {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		v, ok := b.info.ObjectOf(e).(*types.Var)
+		if !ok || isBlank(e) {
+			return false
+		}
+		_, pointer := v.Type().Underlying().(*types.Pointer)
+		return !within(b.fn, v.Pos()) || v.Kind() == types.RecvVar && pointer
+	case *ast.SelectorExpr:
+		return b.outside(e.X)
+	case *ast.IndexExpr:
+		return b.outside(e.X)
+	case *ast.StarExpr:
+		return b.outside(e.X)
+	}
+	return false
+}
+
+// replacedAfter reports whether the callback assigns to e again, and without the bytes.
+func (b callback) replacedAfter(e ast.Expr) bool {
+	for n := range ast.Preorder(b.fn) {
+		left, right := sides(n)
+		_, deferred := b.parents[b.parents[b.function(n)]].(*ast.DeferStmt)
+		for i, other := range left {
+			later := other.Pos() > e.Pos() && within(b.parents[n], e.Pos())
+			if (later || deferred) && types.ExprString(other) == types.ExprString(e) && !b.has(source(right, i)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// waitsAfter reports whether the callback may wait for another goroutine after a statement.
+func (b callback) waitsAfter(statement ast.Node) bool {
+	for n := range ast.Preorder(b.fn) {
+		receive, _ := n.(*ast.UnaryExpr)
+		method, _ := n.(*ast.SelectorExpr)
+		if n.Pos() >= statement.End() && (receive != nil && receive.Op == token.ARROW || method != nil && method.Sel.Name == "Wait") {
+			return true
+		}
+	}
+	return false
+}
+
+func (b callback) complain(at ast.Node, how string) {
+	b.report(at, "a slice from ReadRange is %s, and is valid only until the callback returns: copy its bytes, or use Take", how)
+}

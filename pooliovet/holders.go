@@ -1,0 +1,159 @@
+package main
+
+import (
+	"go/ast"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// This file finds a View or Block that is not released, or is used after its release.
+
+// A holder is what one path knows of a variable that is a handle.
+type holder struct {
+	status status
+	at     *ast.CallExpr // that gave it, or that ended it
+	err    *types.Var    // that call's error, while the variable has it
+}
+
+type status int
+
+const (
+	held     status = iota + 1 // and this function must release it
+	lent                       // a ViewOf, whose bytes outlive it
+	released                   // by at
+)
+
+// receive notes that a call's result is assigned to e.
+func (w *walk) receive(e ast.Expr, call *ast.CallExpr, result int) {
+	v := w.local(e)
+	switch {
+	case v == nil:
+	case w.calleeOf(call).isPlain(module) && w.calleeOf(call).name == "ViewOf":
+		w.holders[v] = holder{status: lent}
+	case w.gives(call, result) && isHandle(v.Type()) && v.Kind() != types.ResultVar && w.followed(v, assigned, ended, returned, handedOn):
+		h := holder{status: held, at: call}
+		if i := slices.IndexFunc(w.results(call), isError); i >= 0 {
+			target := w.target(call, i)
+			if h.err = w.local(target); h.err == nil && !isBlank(target) {
+				return // its error is kept where the paths cannot be told by it
+			}
+		}
+		w.holders[v] = h
+	}
+}
+
+// passOnError follows the error of a holder's call through an assignment to e.
+func (w *walk) passOnError(e ast.Expr, right []ast.Expr) {
+	for v, h := range w.holders {
+		derived := slices.ContainsFunc(right, func(value ast.Expr) bool { return w.mentioned(h.err, value) })
+		switch {
+		case h.err == nil || isBlank(e):
+		case derived && w.local(e) != h.err:
+			delete(w.holders, v) // a branch on e may be the failed one
+		case !derived && w.local(e) == h.err:
+			h.err = nil
+			w.holders[v] = h
+		}
+	}
+}
+
+func (w *walk) dropExpectedFailures(call *ast.CallExpr) {
+	if w.expectsError(call) {
+		maps.DeleteFunc(w.holders, func(_ *types.Var, h holder) bool { return w.mentioned(h.err, call) })
+	}
+}
+
+// leaveLoop takes a loop to have run, if each of its turns would end or hand on an older holder.
+func (w *walk) leaveLoop(loop ast.Stmt) {
+	maps.DeleteFunc(w.holders, func(v *types.Var, h holder) bool {
+		return h.status == held && !within(loop, h.at.Pos()) && slices.ContainsFunc(w.mentions[v], func(id *ast.Ident) bool {
+			var n ast.Node = id
+			for _, isBlock := n.(*ast.BlockStmt); n != nil && !isBlock; _, isBlock = n.(*ast.BlockStmt) {
+				n = w.parents[n]
+			}
+			return w.parents[n] == loop && w.roleOf(id) > used
+		})
+	})
+}
+
+func (w *walk) mentionHolder(v *types.Var, id *ast.Ident) {
+	h, r := w.holders[v], w.roleOf(id)
+	switch {
+	case h.status == held && r != used:
+		delete(w.holders, v)
+	case h.status == released && !w.harmlessAfterRelease(id):
+		w.report(id, "%s is used after its %s on line %d: release it later, or keep a Clone",
+			id.Name, w.calleeOf(h.at).name, w.lineOf(h.at.Pos()).number)
+		delete(w.holders, v)
+	case r == returned && w.deferred[w.placeOf(id)] && !w.harmlessAfterRelease(id):
+		w.report(id, "%s is returned, and its deferred Release ends it first: return %[1]s.Clone(), or do not defer", id.Name)
+	}
+}
+
+// harmlessAfterRelease reports whether a mention is a Release, or a result beside one that may be an error.
+func (w *walk) harmlessAfterRelease(id *ast.Ident) bool {
+	switch parent, _ := w.parent(id); parent := parent.(type) {
+	case *ast.SelectorExpr:
+		return parent.Sel.Name == "Release"
+	case *ast.ReturnStmt:
+		last := w.info.Types[parent.Results[len(parent.Results)-1]]
+		return !w.deferred[w.placeOf(id)] && len(parent.Results) > 1 && !last.IsNil() && (last.Value == nil || last.Value.String() != "true")
+	}
+	return false
+}
+
+func (w *walk) releaseAt(call *ast.CallExpr) {
+	if e := w.calleeOf(call); e.releases() {
+		if v := w.local(e.receiver); v != nil && isHandle(v.Type()) && w.followed(v, assigned) {
+			w.holders[v] = holder{status: released, at: call}
+		}
+	}
+}
+
+func (w *walk) deferCall(call *ast.CallExpr) {
+	if e := w.calleeOf(call); e.of != "" && among(e.name, "Release Close") && w.placeOf(e.receiver).root != nil {
+		w.deferred[w.placeOf(e.receiver)] = true
+	}
+}
+
+func (w *walk) checkOverwritten(e ast.Expr, assignment ast.Node) {
+	// The graph has all of a select's cases happen before it chooses.
+	if clause, ok := w.parents[assignment].(*ast.CommClause); ok && clause.Comm == assignment {
+		return
+	}
+	if v := w.local(e); w.holders[v].status == held {
+		w.reportLeak(v, "before it is assigned again on line", assignment)
+	}
+}
+
+func (w *walk) checkHoldersAt(ret *ast.ReturnStmt) {
+	for v, h := range w.holders {
+		if h.status == held {
+			w.reportLeak(v, "on the path to the return on line", ret)
+		}
+	}
+}
+
+func (w *walk) reportLeak(v *types.Var, where string, n ast.Node) {
+	w.report(w.holders[v].at, "the %s %s is not released %s %d: call %[2]s.Release, or defer it",
+		typeName(v.Type()), v.Name(), where, w.lineOf(n.Pos()).number)
+}
+
+// checkDropped reports a holder that never reaches a variable.
+func (c *checker) checkDropped(call *ast.CallExpr) {
+	results := c.results(call)
+	for i, t := range results {
+		if !c.gives(call, i) {
+			continue
+		}
+		target := c.target(call, i)
+		_, alone := c.parents[call].(*ast.ExprStmt)
+		// A test that keeps only the error expects one.
+		expected := len(results) > 1 && strings.HasSuffix(c.lineOf(call.Pos()).file, "_test.go")
+		if alone || isBlank(target) && !expected || len(results) == 1 && c.roleOf(call) == used {
+			c.report(call, "the %s from %s is never released: keep it in a variable, and defer its Release", typeName(t), c.calleeOf(call).name)
+		}
+	}
+}

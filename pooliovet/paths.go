@@ -1,0 +1,249 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/cfg"
+)
+
+// This file follows each path through a function. holders.go and loans.go say what happens on the
+// way, and conditions.go which branches a path can take.
+
+// maxSteps bounds the work on one function. What was found before it is still true.
+const maxSteps = 20_000
+
+// A state is what is known at one point of one path.
+type state struct {
+	holders  map[*types.Var]holder
+	loans    map[*types.Var]loan
+	deferred map[place]bool  // whose Release is
+	facts    map[string]bool // the conditions that are known
+}
+
+func (s state) clone() state {
+	return state{maps.Clone(s.holders), maps.Clone(s.loans), maps.Clone(s.deferred), maps.Clone(s.facts)}
+}
+
+func (s state) key() string {
+	var parts []string
+	for v, h := range s.holders {
+		parts = append(parts, fmt.Sprintf("h%p %d %p %p", v, h.status, h.at, h.err))
+	}
+	for v, l := range s.loans {
+		parts = append(parts, fmt.Sprintf("l%p %p %p", v, l.from, l.end))
+	}
+	for p := range s.deferred {
+		parts = append(parts, "d"+p.name)
+	}
+	for text, truth := range s.facts {
+		parts = append(parts, fmt.Sprint("f", text, truth))
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, ";")
+}
+
+// A walk is the following of one function's paths.
+type walk struct {
+	*checker
+	state
+	fn       ast.Node
+	repeated map[string]int // how often each condition is tested or set
+}
+
+func (c *checker) followPaths(fn ast.Node, graph *cfg.CFG) {
+	if graph == nil || !c.concerned(fn) {
+		return
+	}
+	type step struct {
+		block *cfg.Block
+		state state
+	}
+	type visit struct {
+		block *cfg.Block
+		state string
+	}
+	w := &walk{checker: c, fn: fn}
+	w.countConditions(graph)
+	queue := []step{{graph.Blocks[0], state{map[*types.Var]holder{}, map[*types.Var]loan{}, map[place]bool{}, map[string]bool{}}}}
+	for seen := map[visit]bool{}; len(queue) > 0 && len(seen) < maxSteps; queue = queue[1:] {
+		block := queue[0].block
+		w.state = queue[0].state
+		if v := (visit{block, w.key()}); !seen[v] {
+			if seen[v] = true; !w.pass(block) {
+				continue
+			}
+			condition, after := w.conditionOf(block), w.state
+			for i, next := range block.Succs {
+				if w.state = after.clone(); condition == nil || w.assume(condition, i == 0) {
+					queue = append(queue, step{next, w.state})
+				}
+			}
+		}
+	}
+}
+
+// concerned reports whether a function has any value of poolio's.
+func (c *checker) concerned(fn ast.Node) bool {
+	for n := range ast.Preorder(fn) {
+		if e, ok := n.(ast.Expr); ok && typeName(c.info.TypeOf(e)) != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// pass takes the state through a block, and reports whether the path goes on.
+func (w *walk) pass(block *cfg.Block) bool {
+	if loop, ok := block.Stmt.(*ast.RangeStmt); ok && block.Kind == cfg.KindRangeBody {
+		w.turn(loop)
+	}
+	if block.Kind == cfg.KindRangeDone || block.Kind == cfg.KindForDone {
+		w.leaveLoop(block.Stmt)
+	}
+	for _, n := range block.Nodes {
+		switch n := n.(type) {
+		case *ast.AssignStmt, *ast.ValueSpec:
+			w.assign(n)
+		case *ast.DeferStmt:
+			w.evaluate(n.Call.Fun)
+			w.evaluateAll(n.Call.Args)
+			w.deferCall(n.Call)
+		case *ast.GoStmt:
+			w.evaluate(n.Call.Fun)
+			w.evaluateAll(n.Call.Args)
+		case *ast.IncDecStmt:
+			w.evaluate(n.X)
+			w.overwrite(n.X)
+		case *ast.ReturnStmt:
+			w.evaluateAll(n.Results)
+			w.checkReturnedLoans(n)
+			w.checkHoldersAt(n)
+		case *ast.ExprStmt:
+			w.evaluate(n)
+			if call, ok := n.X.(*ast.CallExpr); ok {
+				if w.dropExpectedFailures(call); w.calleeOf(call).stopsTest() {
+					return false
+				}
+			}
+		default:
+			w.evaluate(n)
+		}
+	}
+	return true
+}
+
+func (w *walk) evaluateAll(list []ast.Expr) {
+	for _, e := range list {
+		w.evaluate(e)
+	}
+}
+
+// evaluate notes the mentions and the calls in n, in the order that they happen.
+func (w *walk) evaluate(n ast.Node) {
+	ast.Inspect(n, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncLit:
+			return false
+		case *ast.Ident:
+			if v := w.local(n); v != nil && !w.assigns(n) {
+				w.mentionHolder(v, n)
+				w.mentionLoan(v, n)
+			}
+		case *ast.CallExpr:
+			w.evaluate(n.Fun)
+			w.evaluateAll(n.Args)
+			w.releaseAt(n)
+			w.endLoansAt(n)
+			return false
+		}
+		return true
+	})
+}
+
+func (w *walk) assign(n ast.Node) {
+	left, right := sides(n)
+	w.evaluateAll(right)
+	for _, e := range left {
+		delete(w.loans, w.partOf(e)) // this may replace the borrowed bytes in it
+	}
+	w.evaluateAll(left)
+	loans := make([]loan, len(left))
+	for i := range left {
+		loans[i] = w.loanIn(source(right, i))
+	}
+	for _, e := range left {
+		w.checkOverwritten(e, n)
+		w.passOnError(e, right)
+	}
+	for _, e := range left {
+		w.overwrite(e)
+	}
+	for i, e := range left {
+		value, result := source(right, i)
+		w.learn(e, value)
+		if v := w.local(e); v != nil && loans[i].from != nil && w.followed(v, assigned) {
+			w.loans[v] = loans[i]
+		}
+		if call, ok := value.(*ast.CallExpr); ok {
+			w.receive(e, call, result)
+		}
+	}
+}
+
+// partOf returns the list or struct that e is an element or a field of, or nil.
+func (w *walk) partOf(e ast.Expr) *types.Var {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.SelectorExpr:
+		return cmp.Or(w.local(e.X), w.partOf(e.X))
+	case *ast.IndexExpr:
+		if !isBytes(w.info.TypeOf(e.X)) {
+			return cmp.Or(w.local(e.X), w.partOf(e.X))
+		}
+	}
+	return nil
+}
+
+// turn begins a turn of a loop.
+func (w *walk) turn(loop *ast.RangeStmt) {
+	for _, e := range []ast.Expr{loop.Key, loop.Value} {
+		if e != nil {
+			w.overwrite(e)
+		}
+	}
+	if call, ok := ast.Unparen(loop.X).(*ast.CallExpr); ok && loop.Key != nil {
+		if e, v := w.calleeOf(call), w.local(loop.Key); e.of == "View" && e.name == "Chunks" && v != nil {
+			w.loans[v] = w.loanFrom(call)
+		}
+	}
+}
+
+// overwrite forgets what was known of e.
+func (w *walk) overwrite(e ast.Expr) {
+	if v := w.local(e); v != nil {
+		delete(w.holders, v)
+		delete(w.loans, v)
+	}
+	if p := w.placeOf(e); p.root != nil {
+		changed := func(other place) bool { return other.root == p.root && strings.HasPrefix(other.name+".", p.name+".") }
+		maps.DeleteFunc(w.loans, func(_ *types.Var, l loan) bool { return l.end == nil && changed(l.owner) })
+		maps.DeleteFunc(w.deferred, func(owner place, _ bool) bool { return changed(owner) })
+		w.forget(p)
+	}
+}
+
+// followed reports whether this function's own statements are all that can give v a role: its address
+// is not taken, and no other function mentions it in that role.
+func (w *walk) followed(v *types.Var, roles ...role) bool {
+	return within(w.fn, v.Pos()) && !slices.ContainsFunc(w.mentions[v], func(id *ast.Ident) bool {
+		parent, _ := w.parent(id)
+		unary, _ := parent.(*ast.UnaryExpr)
+		return unary != nil && unary.Op == token.AND || w.function(id) != w.fn && slices.Contains(roles, w.roleOf(id))
+	})
+}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+)
+
+// A role is what one mention does with a handle or a writer.
+type role int
+
+const (
+	assigned role = iota
+	used          // and still the variable's to end
+	ended         // released, or flushed
+	returned
+	handedOn // stored, sent, or given to code that may do anything
+)
+
+// roleOf returns the role of an expression that is a handle or a writer.
+func (c *checker) roleOf(e ast.Expr) role {
+	if id, ok := e.(*ast.Ident); ok && c.assigns(id) {
+		return assigned
+	}
+	switch parent, child := c.parent(e); parent := parent.(type) {
+	case *ast.SelectorExpr:
+		return c.roleInMethod(parent)
+	case *ast.CallExpr:
+		if c.onlyUses(parent, position(parent.Args, child)) {
+			return used
+		}
+	case *ast.ReturnStmt:
+		return returned
+	case *ast.ExprStmt, *ast.BinaryExpr:
+		return used
+	case *ast.AssignStmt:
+		if len(parent.Lhs) == len(parent.Rhs) && isBlank(parent.Lhs[max(position(parent.Rhs, child), 0)]) {
+			return used
+		}
+	}
+	return handedOn
+}
+
+func (c *checker) roleInMethod(method *ast.SelectorExpr) role {
+	ends := "Flush Close"
+	switch typeName(c.info.TypeOf(method.X)) {
+	case "View":
+		ends = "Release"
+	case "Block":
+		ends = "Release Freeze"
+	}
+	parent, child := c.parent(method)
+	call, ok := parent.(*ast.CallExpr)
+	switch {
+	case !ok || call.Fun != child:
+		return handedOn
+	case among(method.Sel.Name, ends):
+		return ended
+	}
+	return used
+}
+
+// onlyUses reports whether a call is known to leave its ith argument for the caller to end.
+func (c *checker) onlyUses(call *ast.CallExpr, i int) bool {
+	e := c.calleeOf(call)
+	if _, started := c.parents[call].(*ast.GoStmt); started || i < 0 || e.fn == nil {
+		return false
+	}
+	if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && c.info.Selections[sel] != nil && c.info.Selections[sel].Kind() == types.MethodExpr {
+		return false
+	}
+	// A subscription flushes its sink, and a new Writer may be the very one that it was given.
+	if e.isPoolio() && (e.pkg != module && e.name == "WriteTo" || among(e.name, "NewWriter NewWriterSize")) {
+		return false
+	}
+	return e.onlyUses() || slices.Contains(c.summaryOf(e.fn).Uses, i)
+}
+
+// onlyIn reports whether each mention of v has one of the roles. One in a closure can only be a use.
+func (c *checker) onlyIn(v *types.Var, roles ...role) bool {
+	for _, id := range c.mentions[v] {
+		r := c.roleOf(id)
+		if !slices.Contains(roles, r) || r != used && c.function(id) != c.function(c.mentions[v][0]) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+)
+
+// This file answers questions about syntax that have nothing to do with poolio.
+
+// local returns the variable of a function that e names, or nil.
+func (c *checker) local(e ast.Expr) *types.Var {
+	id, ok := ast.Unparen(e).(*ast.Ident)
+	if !ok || id.Name == "_" {
+		return nil
+	}
+	v, ok := c.info.ObjectOf(id).(*types.Var)
+	if !ok || v.IsField() || v.Pkg() == nil || v.Parent() == v.Pkg().Scope() {
+		return nil
+	}
+	return v
+}
+
+// parent returns the node round n, and its child that is n or n in brackets.
+func (c *checker) parent(n ast.Node) (parent, child ast.Node) {
+	for {
+		p := c.parents[n]
+		if _, ok := p.(*ast.ParenExpr); !ok {
+			return p, n
+		}
+		n = p
+	}
+}
+
+// function returns the innermost function that n is in, or nil.
+func (c *checker) function(n ast.Node) ast.Node {
+	for n = c.parents[n]; n != nil; n = c.parents[n] {
+		switch n.(type) {
+		case *ast.FuncDecl, *ast.FuncLit:
+			return n
+		}
+	}
+	return nil
+}
+
+func within(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n.End() }
+
+// sides returns those of an assignment or a declaration, and nothing for another node.
+func sides(n ast.Node) (left, right []ast.Expr) {
+	switch n := n.(type) {
+	case *ast.AssignStmt:
+		return n.Lhs, n.Rhs
+	case *ast.ValueSpec:
+		for _, name := range n.Names {
+			left = append(left, name)
+		}
+		return left, n.Values
+	}
+	return nil, nil
+}
+
+// source returns the expression that gives the ith of some values, and which of its results that is.
+func source(right []ast.Expr, i int) (e ast.Expr, result int) {
+	switch len(right) {
+	case 0:
+		return nil, 0
+	case 1:
+		return ast.Unparen(right[0]), i
+	}
+	return ast.Unparen(right[i]), 0
+}
+
+// position returns where child stands among some expressions, or -1.
+func position(list []ast.Expr, child ast.Node) int {
+	return slices.IndexFunc(list, func(e ast.Expr) bool { return e == child })
+}
+
+// target returns what a call's ith result is assigned to, or nil.
+func (c *checker) target(call *ast.CallExpr, i int) ast.Expr {
+	parent, child := c.parent(call)
+	left, right := sides(parent)
+	if at := position(right, child); at >= 0 && at+i < len(left) {
+		return left[at+i]
+	}
+	return nil
+}
+
+func isBlank(e ast.Expr) bool {
+	id, ok := e.(*ast.Ident)
+	return ok && id.Name == "_"
+}
+
+// assigns reports whether id is being declared or assigned to.
+func (c *checker) assigns(id *ast.Ident) bool {
+	parent, child := c.parent(id)
+	if loop, ok := parent.(*ast.RangeStmt); ok {
+		return loop.X != child
+	}
+	left, _ := sides(parent)
+	return c.info.Defs[id] != nil || position(left, child) >= 0
+}
+
+// A place is a variable or one of its fields, such as s.conn.r.
+type place struct {
+	root types.Object // nil for any other expression
+	name string
+}
+
+func (c *checker) placeOf(e ast.Expr) place {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		if v, ok := c.info.ObjectOf(e).(*types.Var); ok {
+			return place{v, e.Name}
+		}
+	case *ast.SelectorExpr:
+		if p := c.placeOf(e.X); p.root != nil {
+			return place{p.root, p.name + "." + e.Sel.Name}
+		}
+	}
+	return place{}
+}
+
+// builtin returns the name of the built-in function that a call is of, or "".
+func (c *checker) builtin(call *ast.CallExpr) string {
+	if id, ok := ast.Unparen(call.Fun).(*ast.Ident); ok {
+		if b, ok := c.info.Uses[id].(*types.Builtin); ok {
+			return b.Name()
+		}
+	}
+	return ""
+}
+
+// results returns the types that a call gives.
+func (c *checker) results(call *ast.CallExpr) (list []types.Type) {
+	tuple, ok := c.info.TypeOf(call).(*types.Tuple)
+	if !ok {
+		return []types.Type{c.info.TypeOf(call)}
+	}
+	for v := range tuple.Variables() {
+		list = append(list, v.Type())
+	}
+	return list
+}
+
+func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
