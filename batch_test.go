@@ -93,6 +93,7 @@ func TestDelayRunsFromTheOldestRecord(t *testing.T) {
 	})
 }
 
+//pooliovet:ignore it needs no flush
 func TestNoDelayWritesAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var log batchLog

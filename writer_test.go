@@ -311,6 +311,7 @@ func TestReadFromHandsTheSourceToTheSink(t *testing.T) {
 	wantBytes(t, sink.Bytes(), append([]byte("head"), data...))
 }
 
+//pooliovet:ignore it needs no flush
 func TestReadFromReachesAFileWithoutAFlush(t *testing.T) {
 	data := testio.Bytes(100 * KiB)
 	for _, src := range []io.Reader{

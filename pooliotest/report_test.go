@@ -15,6 +15,7 @@ import (
 	"github.com/poolio/poolio/jsonbuf"
 )
 
+//pooliovet:ignore it breaks the rules on purpose
 func TestReportNamesTheUsersTypeAndLineWhateverTheCollectorDoes(t *testing.T) {
 	for want, leak := range map[string]func(*poolio.Pool){
 		"Writer not flushed: call its Flush": func(p *poolio.Pool) {

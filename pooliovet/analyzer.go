@@ -68,6 +68,8 @@ func run(pass *analysis.Pass) (any, error) {
 				c.followPaths(n, graphs.FuncDecl(n))
 			case *ast.FuncLit:
 				c.followPaths(n, graphs.FuncLit(n))
+			case *ast.ValueSpec:
+				c.checkZeroWriters(n)
 			case *ast.CallExpr:
 				c.checkDropped(n)
 				c.checkCallback(n)

@@ -108,7 +108,7 @@ func (e callee) cuts() bool {
 // onlyUses reports whether e is of a package that neither releases, flushes nor closes what it is given.
 func (e callee) onlyUses() bool {
 	return e.isPoolio() || among(e.pkg, "fmt log testing") || e.isPlain("io") && among(e.name, "Copy CopyN CopyBuffer WriteString") ||
-		e.isPlain("encoding/binary") || e.isPlain("encoding/json") && e.name == "NewEncoder"
+		among(e.pkg, "bytes strings") && e.name == "WriteTo" || e.isPlain("encoding/binary") || e.isPlain("encoding/json") && e.name == "NewEncoder"
 }
 
 // expectsError reports whether a call is like a test's assertion that some call has failed.

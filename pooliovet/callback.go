@@ -30,6 +30,14 @@ func (c *checker) checkCallback(call *ast.CallExpr) {
 		switch n := n.(type) {
 		case *ast.AssignStmt, *ast.ValueSpec:
 			b.assign(n)
+		case *ast.CallExpr, *ast.UnaryExpr:
+			for _, v := range b.altered(n) {
+				delete(b.borrowed, v)
+			}
+		case *ast.RangeStmt:
+			if v := b.local(n.Value); v != nil && isSlice(v.Type()) {
+				b.borrowed[v] = b.has(n.X, 0)
+			}
 		case *ast.SendStmt:
 			if b.has(n.Value, 0) && !b.waitsAfter(n) {
 				b.complain(n.Value, "sent on a channel")
@@ -87,7 +95,9 @@ func (b callback) assign(n ast.Node) {
 		switch v := b.local(e); {
 		case v != nil && within(b.fn, v.Pos()):
 			b.borrowed[v] = has
-		case has && b.outside(e) && !b.replacedAfter(e):
+		case b.partOf(e) != nil && !b.outside(e):
+			b.borrowed[b.partOf(e)] = has
+		case has && b.outside(e) && !b.replacedAfter(e) && !b.isScratch(v, e):
 			b.complain(e, "stored in "+types.ExprString(e))
 		}
 	}
@@ -113,6 +123,14 @@ func (b callback) outside(e ast.Expr) bool {
 	return false
 }
 
+// isScratch reports whether e is where each call sets an outer variable that nothing else reads.
+func (b callback) isScratch(v *types.Var, e ast.Expr) bool {
+	if v == nil || v.Kind() != types.LocalVar || len(b.mentions[v]) < 3 || b.mentions[v][1] != e || b.parents[b.parents[b.parents[e]]] != b.fn {
+		return false
+	}
+	return !slices.ContainsFunc(b.mentions[v][2:], func(id *ast.Ident) bool { return !within(b.fn, id.Pos()) || within(b.parents[e], id.Pos()) })
+}
+
 // replacedAfter reports whether the callback assigns to e again, and without the bytes.
 func (b callback) replacedAfter(e ast.Expr) bool {
 	for n := range ast.Preorder(b.fn) {
@@ -130,10 +148,22 @@ func (b callback) replacedAfter(e ast.Expr) bool {
 
 // waitsAfter reports whether the callback may wait for another goroutine after a statement.
 func (b callback) waitsAfter(statement ast.Node) bool {
-	for n := range ast.Preorder(b.fn) {
+	end := statement.End()
+	if clause, ok := b.parents[statement].(*ast.CommClause); ok && clause.Comm == statement {
+		end = b.parents[clause].End() // the other cases happen in its place
+		if slices.ContainsFunc(clause.Body, func(s ast.Stmt) bool { return b.waits(s, 0) }) {
+			return true
+		}
+	}
+	return b.waits(b.fn, end)
+}
+
+func (b callback) waits(in ast.Node, from token.Pos) bool {
+	for n := range ast.Preorder(in) {
 		receive, _ := n.(*ast.UnaryExpr)
 		method, _ := n.(*ast.SelectorExpr)
-		if n.Pos() >= statement.End() && (receive != nil && receive.Op == token.ARROW || method != nil && method.Sel.Name == "Wait") {
+		_, deferred := b.parents[b.parents[n]].(*ast.DeferStmt)
+		if (n.Pos() >= from || deferred) && (receive != nil && receive.Op == token.ARROW || method != nil && method.Sel.Name == "Wait") {
 			return true
 		}
 	}

@@ -78,12 +78,18 @@ func (w *walk) countConditions(graph *cfg.CFG) {
 	count := func(atom ast.Expr) {
 		name, _ := w.fact(atom)
 		w.repeated[name]++
+		if v, _, _ := w.comparison(atom); v != nil {
+			w.repeated[mark(v)]++
+		}
 	}
 	for _, block := range graph.Blocks {
 		if condition := w.conditionOf(block); condition != nil {
 			atoms(condition, count)
 		}
 		for _, n := range block.Nodes {
+			if ret, ok := n.(*ast.ReturnStmt); ok && len(ret.Results) > 1 {
+				count(isNil(ret.Results[len(ret.Results)-1]))
+			}
 			left, right := sides(n)
 			for i, e := range left {
 				value, _ := source(right, i)
@@ -102,24 +108,70 @@ func (w *walk) settles(e, value ast.Expr) (atom ast.Expr, truth bool) {
 		return nil, false
 	}
 	known := w.info.Types[value]
-	if basic, ok := v.Type().Underlying().(*types.Basic); ok && basic.Kind() == types.Bool && (value == nil || known.Value != nil) {
+	if isBool(v.Type()) && (value == nil || known.Value != nil) {
 		return ast.Unparen(e), value != nil && constant.BoolVal(known.Value)
 	}
-	if call, ok := value.(*ast.CallExpr); ok && isError(v.Type()) {
-		if made := w.calleeOf(call); made.isPlain("errors") && made.name == "New" || made.isPlain("fmt") {
-			return &ast.BinaryExpr{X: e, Op: token.EQL, Y: ast.NewIdent("nil")}, false
-		}
+	if isError(v.Type()) && w.isFailure(value) {
+		return isNil(e), false
 	}
 	return nil, false
 }
 
+func isNil(e ast.Expr) ast.Expr { return &ast.BinaryExpr{X: e, Op: token.EQL, Y: ast.NewIdent("nil")} }
+
+// isFailure reports whether an error is a new one, or a package's own.
+func (w *walk) isFailure(e ast.Expr) bool {
+	switch e := e.(type) {
+	case *ast.CallExpr:
+		made := w.calleeOf(e)
+		return made.isPlain("errors") && made.name == "New" || made.isPlain("fmt")
+	case *ast.SelectorExpr:
+		return w.isFailure(e.Sel)
+	case *ast.Ident:
+		v, ok := w.info.Uses[e].(*types.Var)
+		return ok && v.Kind() == types.PackageVar
+	}
+	return false
+}
+
+// succeeds tells whether the last of some results says that the others are good.
+func (w *walk) succeeds(results []ast.Expr) (truth, known bool) {
+	if len(results) < 2 {
+		return true, true
+	}
+	switch last := results[len(results)-1]; {
+	case w.info.Types[last].IsNil():
+		return true, true
+	case isBool(w.info.TypeOf(last)):
+		return w.recall(last)
+	default:
+		return w.recall(isNil(last))
+	}
+}
+
+// comparison returns the parts of an atom that compares a variable with a constant.
+func (w *walk) comparison(atom ast.Expr) (*types.Var, token.Token, constant.Value) {
+	if b, ok := atom.(*ast.BinaryExpr); ok && w.info.Types[b.Y].Value != nil {
+		if v := w.local(b.X); v != nil && !types.IsInterface(v.Type()) {
+			return v, b.Op, w.info.Types[b.Y].Value
+		}
+	}
+	return nil, token.ILLEGAL, nil
+}
+
 func (w *walk) learn(e, value ast.Expr) {
+	if v, known := w.local(e), w.info.Types[value].Value; v != nil && known != nil && w.repeated[mark(v)] > 0 && w.followed(v, assigned) {
+		w.values[v] = known
+	}
 	if atom, truth := w.settles(e, value); atom != nil && w.followed(w.local(e), assigned) {
 		w.remember(atom, truth)
 	}
 }
 
 func (w *walk) remember(atom ast.Expr, truth bool) {
+	if v, op, value := w.comparison(atom); (op == token.EQL && truth || op == token.NEQ && !truth) && w.repeated[mark(v)] > 1 {
+		w.values[v] = value
+	}
 	if name, opposite := w.fact(atom); w.repeated[name] > 1 {
 		w.facts[name] = truth != opposite
 	}
@@ -153,6 +205,9 @@ func decide(e ast.Expr, ofAtom func(ast.Expr) (truth, known bool)) (truth, known
 func (w *walk) recall(atom ast.Expr) (truth, known bool) {
 	if value := w.info.Types[atom].Value; value != nil {
 		return constant.BoolVal(value), true
+	}
+	if v, op, value := w.comparison(atom); w.values[v] != nil {
+		return constant.Compare(w.values[v], op, value), true
 	}
 	name, opposite := w.fact(atom)
 	truth, known = w.facts[name]
@@ -224,8 +279,9 @@ func (w *walk) ofSuccess(atom ast.Expr, v, err *types.Var) (truth, known bool) {
 			}
 		}
 		call, isCall := ast.Unparen(atom.X).(*ast.CallExpr)
-		if n := w.info.Types[atom.Y].Value; isCall && isZero(n) && w.calleeOf(call).name == "Len" && w.mentioned(v, call) {
-			return atom.Op == token.NEQ || atom.Op == token.GTR || atom.Op == token.GEQ, true
+		if n := w.info.Types[atom.Y].Value; isCall && n != nil && (w.calleeOf(call).name == "Len" || w.builtin(call) == "len") && w.mentioned(v, call) {
+			at := func(length int64) bool { return constant.Compare(constant.MakeInt64(length), atom.Op, n) }
+			return at(1), at(0) != at(1) && at(1) == at(2)
 		}
 	}
 	return false, false

@@ -32,7 +32,7 @@ func (w *walk) receive(e ast.Expr, call *ast.CallExpr, result int) {
 	case v == nil:
 	case w.calleeOf(call).isPlain(module) && w.calleeOf(call).name == "ViewOf":
 		w.holders[v] = holder{status: lent}
-	case w.gives(call, result) && isHandle(v.Type()) && v.Kind() != types.ResultVar && w.followed(v, assigned, ended, returned, handedOn):
+	case w.gives(call, result) && isHandle(v.Type()) && w.followed(v, assigned, ended, returned, handedOn):
 		h := holder{status: held, at: call}
 		if i := slices.IndexFunc(w.results(call), isError); i >= 0 {
 			target := w.target(call, i)
@@ -59,14 +59,17 @@ func (w *walk) passOnError(e ast.Expr, right []ast.Expr) {
 	}
 }
 
-func (w *walk) dropExpectedFailures(call *ast.CallExpr) {
-	if w.expectsError(call) {
-		maps.DeleteFunc(w.holders, func(_ *types.Var, h holder) bool { return w.mentioned(h.err, call) })
-	}
+// dropIfFailed forgets the holders whose error n tests in a way that the branches do not show.
+func (w *walk) dropIfFailed(n ast.Node) {
+	maps.DeleteFunc(w.holders, func(_ *types.Var, h holder) bool { return w.mentioned(h.err, n) })
 }
 
-// leaveLoop takes a loop to have run, if each of its turns would end or hand on an older holder.
+// leaveLoop takes a loop to have run, if each of its turns would end or hand on an older holder,
+// or if it replaces the borrowed bytes in a list.
 func (w *walk) leaveLoop(loop ast.Stmt) {
+	for n := range ast.Preorder(loop) {
+		w.dropAltered(n)
+	}
 	maps.DeleteFunc(w.holders, func(v *types.Var, h holder) bool {
 		return h.status == held && !within(loop, h.at.Pos()) && slices.ContainsFunc(w.mentions[v], func(id *ast.Ident) bool {
 			var n ast.Node = id
@@ -98,8 +101,8 @@ func (w *walk) harmlessAfterRelease(id *ast.Ident) bool {
 	case *ast.SelectorExpr:
 		return parent.Sel.Name == "Release"
 	case *ast.ReturnStmt:
-		last := w.info.Types[parent.Results[len(parent.Results)-1]]
-		return !w.deferred[w.placeOf(id)] && len(parent.Results) > 1 && !last.IsNil() && (last.Value == nil || last.Value.String() != "true")
+		succeeds, known := w.succeeds(parent.Results)
+		return !succeeds && (known || !w.deferred[w.placeOf(id)])
 	}
 	return false
 }
@@ -113,16 +116,20 @@ func (w *walk) releaseAt(call *ast.CallExpr) {
 }
 
 func (w *walk) deferCall(call *ast.CallExpr) {
+	if closure, ok := call.Fun.(*ast.FuncLit); ok && len(closure.Body.List) > 0 {
+		// After any other statement the Release might not be reached, or the results be replaced.
+		if first, ok := closure.Body.List[0].(*ast.ExprStmt); ok {
+			if inner, ok := first.X.(*ast.CallExpr); ok {
+				call = inner
+			}
+		}
+	}
 	if e := w.calleeOf(call); e.of != "" && among(e.name, "Release Close") && w.placeOf(e.receiver).root != nil {
 		w.deferred[w.placeOf(e.receiver)] = true
 	}
 }
 
 func (w *walk) checkOverwritten(e ast.Expr, assignment ast.Node) {
-	// The graph has all of a select's cases happen before it chooses.
-	if clause, ok := w.parents[assignment].(*ast.CommClause); ok && clause.Comm == assignment {
-		return
-	}
 	if v := w.local(e); w.holders[v].status == held {
 		w.reportLeak(v, "before it is assigned again on line", assignment)
 	}
@@ -130,7 +137,7 @@ func (w *walk) checkOverwritten(e ast.Expr, assignment ast.Node) {
 
 func (w *walk) checkHoldersAt(ret *ast.ReturnStmt) {
 	for v, h := range w.holders {
-		if h.status == held {
+		if h.status == held && (len(ret.Results) > 0 || v.Kind() != types.ResultVar) {
 			w.reportLeak(v, "on the path to the return on line", ret)
 		}
 	}

@@ -70,14 +70,31 @@ func (c *checker) bytesInCall(call *ast.CallExpr, result int, f func(ast.Expr)) 
 	case c.info.Types[call.Fun].IsType() && isSlice(c.info.TypeOf(call.Args[0])) || c.calleeOf(call).cuts():
 		c.bytesIn(call.Args[0], 0, f)
 	case c.builtin(call) == "append":
-		// Appending bytes copies them, and a borrowed slice has no room for more. A list keeps its elements.
-		if !isBytes(results[0]) {
-			for _, arg := range call.Args {
+		// A list keeps its elements. Bytes are copied, and to new memory unless room was made for them.
+		for i, arg := range call.Args {
+			if !isBytes(results[0]) || i == 0 && c.hasRoom(arg) {
 				c.bytesIn(arg, 0, f)
 			}
 		}
 	default:
 		f(call)
+	}
+}
+
+func (c *checker) hasRoom(e ast.Expr) bool {
+	switch e := e.(type) {
+	case *ast.SliceExpr:
+		return isZero(c.info.Types[e.High].Value)
+	case *ast.CallExpr:
+		return c.calleeOf(e).name == "AvailableBuffer"
+	}
+	return false
+}
+
+// dropAltered forgets the loans that n may replace with copies.
+func (w *walk) dropAltered(n ast.Node) {
+	for _, v := range w.altered(n) {
+		delete(w.loans, v)
 	}
 }
 
@@ -112,11 +129,16 @@ func (w *walk) endLoansAt(call *ast.CallExpr) {
 }
 
 func (w *walk) mentionLoan(v *types.Var, id *ast.Ident) {
-	if l := w.loans[v]; l.end != nil && w.touches(id) {
-		w.report(id, "%s has bytes borrowed from %s.%s, whose life ended at the %s on line %d: %s",
-			id.Name, l.owner.name, w.calleeOf(l.from).name, w.calleeOf(l.end).name, w.lineOf(l.end.Pos()).number, w.mend(l))
-		delete(w.loans, v)
+	if w.loans[v].end != nil && w.touches(id) {
+		w.reportStale(id, v)
 	}
+}
+
+func (w *walk) reportStale(at ast.Node, v *types.Var) {
+	l := w.loans[v]
+	w.report(at, "%s has bytes borrowed from %s.%s, whose life ended at the %s on line %d: %s",
+		v.Name(), l.owner.name, w.calleeOf(l.from).name, w.calleeOf(l.end).name, w.lineOf(l.end.Pos()).number, w.mend(l))
+	delete(w.loans, v)
 }
 
 func (w *walk) mend(l loan) string {
@@ -148,9 +170,18 @@ func (w *walk) touches(id *ast.Ident) bool {
 }
 
 func (w *walk) checkReturnedLoans(ret *ast.ReturnStmt) {
-	for _, e := range ret.Results {
-		if l := w.loanIn(e, 0); l.from != nil && w.deferred[l.owner] {
-			w.report(e, "this returns bytes borrowed from %s.%s, whose life the deferred call on %[1]s ends first: return a copy",
+	results := ret.Results
+	if len(results) == 0 {
+		results = namedResults(w.fn)
+	}
+	if succeeds, known := w.succeeds(results); known && !succeeds {
+		return
+	}
+	for _, e := range results {
+		if v := w.local(e); w.loans[v].end != nil {
+			w.reportStale(ret, v)
+		} else if l := w.loanIn(e, 0); l.from != nil && w.deferred[l.owner] {
+			w.report(ret, "this returns bytes borrowed from %s.%s, whose life the deferred call on %[1]s ends first: return a copy",
 				l.owner.name, w.calleeOf(l.from).name)
 		}
 	}

@@ -1,9 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"maps"
@@ -23,12 +23,13 @@ const maxSteps = 20_000
 type state struct {
 	holders  map[*types.Var]holder
 	loans    map[*types.Var]loan
-	deferred map[place]bool  // whose Release is
-	facts    map[string]bool // the conditions that are known
+	deferred map[place]bool                // whose Release is
+	facts    map[string]bool               // the conditions that are known
+	values   map[*types.Var]constant.Value // of the variables that conditions compare with constants
 }
 
 func (s state) clone() state {
-	return state{maps.Clone(s.holders), maps.Clone(s.loans), maps.Clone(s.deferred), maps.Clone(s.facts)}
+	return state{maps.Clone(s.holders), maps.Clone(s.loans), maps.Clone(s.deferred), maps.Clone(s.facts), maps.Clone(s.values)}
 }
 
 func (s state) key() string {
@@ -44,6 +45,9 @@ func (s state) key() string {
 	}
 	for text, truth := range s.facts {
 		parts = append(parts, fmt.Sprint("f", text, truth))
+	}
+	for v, value := range s.values {
+		parts = append(parts, mark(v)+value.ExactString())
 	}
 	slices.Sort(parts)
 	return strings.Join(parts, ";")
@@ -71,7 +75,8 @@ func (c *checker) followPaths(fn ast.Node, graph *cfg.CFG) {
 	}
 	w := &walk{checker: c, fn: fn}
 	w.countConditions(graph)
-	queue := []step{{graph.Blocks[0], state{map[*types.Var]holder{}, map[*types.Var]loan{}, map[place]bool{}, map[string]bool{}}}}
+	start := state{map[*types.Var]holder{}, map[*types.Var]loan{}, map[place]bool{}, map[string]bool{}, map[*types.Var]constant.Value{}}
+	queue := []step{{graph.Blocks[0], start}}
 	for seen := map[visit]bool{}; len(queue) > 0 && len(seen) < maxSteps; queue = queue[1:] {
 		block := queue[0].block
 		w.state = queue[0].state
@@ -101,40 +106,54 @@ func (c *checker) concerned(fn ast.Node) bool {
 
 // pass takes the state through a block, and reports whether the path goes on.
 func (w *walk) pass(block *cfg.Block) bool {
-	if loop, ok := block.Stmt.(*ast.RangeStmt); ok && block.Kind == cfg.KindRangeBody {
-		w.turn(loop)
-	}
-	if block.Kind == cfg.KindRangeDone || block.Kind == cfg.KindForDone {
+	switch block.Kind {
+	case cfg.KindRangeBody:
+		w.turn(block.Stmt.(*ast.RangeStmt))
+	case cfg.KindRangeDone, cfg.KindForDone:
 		w.leaveLoop(block.Stmt)
+	case cfg.KindSelectCaseBody:
+		w.step(block.Stmt.(*ast.CommClause).Comm)
 	}
 	for _, n := range block.Nodes {
-		switch n := n.(type) {
-		case *ast.AssignStmt, *ast.ValueSpec:
-			w.assign(n)
-		case *ast.DeferStmt:
-			w.evaluate(n.Call.Fun)
-			w.evaluateAll(n.Call.Args)
-			w.deferCall(n.Call)
-		case *ast.GoStmt:
-			w.evaluate(n.Call.Fun)
-			w.evaluateAll(n.Call.Args)
-		case *ast.IncDecStmt:
-			w.evaluate(n.X)
-			w.overwrite(n.X)
-		case *ast.ReturnStmt:
-			w.evaluateAll(n.Results)
-			w.checkReturnedLoans(n)
-			w.checkHoldersAt(n)
-		case *ast.ExprStmt:
-			w.evaluate(n)
-			if call, ok := n.X.(*ast.CallExpr); ok {
-				if w.dropExpectedFailures(call); w.calleeOf(call).stopsTest() {
-					return false
-				}
-			}
-		default:
-			w.evaluate(n)
+		// The graph has all of a select's cases happen before it chooses.
+		if clause, ok := w.parents[n].(*ast.CommClause); (!ok || clause.Comm != n) && !w.step(n) {
+			return false
 		}
+	}
+	return true
+}
+
+func (w *walk) step(n ast.Node) bool {
+	if _, ok := w.parents[n].(*ast.TypeSwitchStmt); ok {
+		w.dropIfFailed(n)
+	}
+	switch n := n.(type) {
+	case *ast.AssignStmt, *ast.ValueSpec:
+		w.assign(n)
+	case *ast.DeferStmt:
+		w.evaluate(n.Call.Fun)
+		w.evaluateAll(n.Call.Args)
+		w.deferCall(n.Call)
+	case *ast.GoStmt:
+		w.evaluate(n.Call.Fun)
+		w.evaluateAll(n.Call.Args)
+	case *ast.IncDecStmt:
+		w.evaluate(n.X)
+		w.overwrite(n.X)
+	case *ast.ReturnStmt:
+		w.evaluateAll(n.Results)
+		w.checkReturnedLoans(n)
+		w.checkHoldersAt(n)
+	case *ast.ExprStmt:
+		w.evaluate(n)
+		if call, ok := n.X.(*ast.CallExpr); ok {
+			if w.expectsError(call) {
+				w.dropIfFailed(call)
+			}
+			return !w.calleeOf(call).stopsTest()
+		}
+	default:
+		w.evaluate(n)
 	}
 	return true
 }
@@ -151,6 +170,8 @@ func (w *walk) evaluate(n ast.Node) {
 		switch n := n.(type) {
 		case *ast.FuncLit:
 			return false
+		case *ast.UnaryExpr:
+			w.dropAltered(n)
 		case *ast.Ident:
 			if v := w.local(n); v != nil && !w.assigns(n) {
 				w.mentionHolder(v, n)
@@ -159,6 +180,7 @@ func (w *walk) evaluate(n ast.Node) {
 		case *ast.CallExpr:
 			w.evaluate(n.Fun)
 			w.evaluateAll(n.Args)
+			w.dropAltered(n)
 			w.releaseAt(n)
 			w.endLoansAt(n)
 			return false
@@ -170,9 +192,7 @@ func (w *walk) evaluate(n ast.Node) {
 func (w *walk) assign(n ast.Node) {
 	left, right := sides(n)
 	w.evaluateAll(right)
-	for _, e := range left {
-		delete(w.loans, w.partOf(e)) // this may replace the borrowed bytes in it
-	}
+	w.dropAltered(n)
 	w.evaluateAll(left)
 	loans := make([]loan, len(left))
 	for i := range left {
@@ -197,25 +217,15 @@ func (w *walk) assign(n ast.Node) {
 	}
 }
 
-// partOf returns the list or struct that e is an element or a field of, or nil.
-func (w *walk) partOf(e ast.Expr) *types.Var {
-	switch e := ast.Unparen(e).(type) {
-	case *ast.SelectorExpr:
-		return cmp.Or(w.local(e.X), w.partOf(e.X))
-	case *ast.IndexExpr:
-		if !isBytes(w.info.TypeOf(e.X)) {
-			return cmp.Or(w.local(e.X), w.partOf(e.X))
-		}
-	}
-	return nil
-}
-
 // turn begins a turn of a loop.
 func (w *walk) turn(loop *ast.RangeStmt) {
 	for _, e := range []ast.Expr{loop.Key, loop.Value} {
 		if e != nil {
 			w.overwrite(e)
 		}
+	}
+	if l, v := w.loanIn(loop.X, 0), w.local(loop.Value); l.from != nil && v != nil && isSlice(v.Type()) {
+		w.loans[v] = l
 	}
 	if call, ok := ast.Unparen(loop.X).(*ast.CallExpr); ok && loop.Key != nil {
 		if e, v := w.calleeOf(call), w.local(loop.Key); e.of == "View" && e.name == "Chunks" && v != nil {
@@ -228,6 +238,7 @@ func (w *walk) turn(loop *ast.RangeStmt) {
 func (w *walk) overwrite(e ast.Expr) {
 	if v := w.local(e); v != nil {
 		delete(w.holders, v)
+		delete(w.values, v)
 		delete(w.loans, v)
 	}
 	if p := w.placeOf(e); p.root != nil {

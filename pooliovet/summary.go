@@ -61,38 +61,47 @@ func (c *checker) prove(sig *types.Signature, decl *ast.FuncDecl) *summary {
 		}
 	}
 	for i := range sig.Results().Len() {
-		if isHandle(sig.Results().At(i).Type()) && c.returnsNew(decl, sig.Results().At(i), i) {
+		if isHandle(sig.Results().At(i).Type()) && c.returnsNew(decl, sig, i) {
 			s.Gives = append(s.Gives, i)
 		}
 	}
 	return s
 }
 
-// An origin is where a handle may come from. The later of two stands for both.
+// An origin is the set of places that a handle may come from.
 type origin int
 
 const (
-	zero origin = iota
-	fresh
+	zero origin = 1 << iota
+	surelyNew
+	newUnlessFailed
 	elsewhere
 )
 
-func (c *checker) returnsNew(decl *ast.FuncDecl, result *types.Var, i int) bool {
-	all := zero
+// returnsNew reports whether a result is a new holder whenever the function has not returned an error.
+// One that tells of failure in another way leaves its callers' branches unknown.
+func (c *checker) returnsNew(decl *ast.FuncDecl, sig *types.Signature, i int) bool {
+	var all origin
 	for n := range ast.Preorder(decl.Body) {
-		if ret, ok := n.(*ast.ReturnStmt); ok && c.function(ret) == decl {
-			e, which := source(ret.Results, i)
-			switch v := c.local(e); {
-			case e == nil:
-				all = max(all, c.originOfVariable(result))
-			case v != nil:
-				all = max(all, c.originOfVariable(v))
-			default:
-				all = max(all, c.originOf(e, which))
-			}
+		ret, ok := n.(*ast.ReturnStmt)
+		if !ok || c.function(ret) != decl {
+			continue
+		}
+		e, which := source(ret.Results, i)
+		switch v := c.local(e); {
+		case e == nil:
+			all |= c.originOfVariable(sig.Results().At(i))
+		case v != nil:
+			all |= c.originOfVariable(v)
+		case c.originOf(e, which) == zero && c.info.Types[ret.Results[len(ret.Results)-1]].IsNil():
+			return false
+		default:
+			all |= c.originOf(e, which)
 		}
 	}
-	return all == fresh
+	results := slices.Collect(sig.Results().Variables())
+	byError := isError(results[len(results)-1].Type()) && !slices.ContainsFunc(results, func(v *types.Var) bool { return isBool(v.Type()) })
+	return all == surelyNew || byError && all > zero && all < elsewhere
 }
 
 func (c *checker) originOf(e ast.Expr, result int) origin {
@@ -100,29 +109,34 @@ func (c *checker) originOf(e ast.Expr, result int) origin {
 	case nil, *ast.CompositeLit:
 		return zero
 	case *ast.CallExpr:
-		if c.gives(e, result) {
-			return fresh
+		if c.gives(e, result) && slices.ContainsFunc(c.results(e), isError) {
+			return newUnlessFailed
+		} else if c.gives(e, result) {
+			return surelyNew
 		}
 	}
 	return elsewhere
 }
 
-func (c *checker) originOfVariable(v *types.Var) origin {
-	if v.Kind() != types.LocalVar && v.Kind() != types.ResultVar || !c.onlyIn(v, assigned, used, ended, returned) {
+func (c *checker) originOfVariable(v *types.Var) (all origin) {
+	mentions := c.mentions[v]
+	switch {
+	case len(mentions) == 0: // a blank result
+		return zero
+	case v.Kind() != types.LocalVar && v.Kind() != types.ResultVar, !c.onlyIn(v, assigned, used, ended, returned),
+		c.info.Defs[mentions[0]] == nil: // the variable of a type switch
 		return elsewhere
+	case v.Kind() == types.ResultVar:
+		all = zero
 	}
-	all := zero
-	for _, id := range c.mentions[v] {
+	for _, id := range mentions {
 		parent, child := c.parent(id)
 		left, right := sides(parent)
 		if i := position(left, child); i >= 0 {
-			all = max(all, c.originOf(source(right, i)))
+			all |= c.originOf(source(right, i))
 		} else if _, ok := parent.(*ast.RangeStmt); ok {
 			return elsewhere
 		}
-	}
-	if c.info.Defs[c.mentions[v][0]] == nil { // the variable of a type switch
-		return elsewhere
 	}
 	return all
 }

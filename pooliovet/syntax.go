@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -144,3 +145,57 @@ func (c *checker) results(call *ast.CallExpr) (list []types.Type) {
 }
 
 func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
+
+func isBool(t types.Type) bool { return types.Identical(t.Underlying(), types.Typ[types.Bool]) }
+
+// partOf returns the list or struct that e is an element or a field of, or nil.
+func (c *checker) partOf(e ast.Expr) *types.Var {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.SelectorExpr:
+		return cmp.Or(c.local(e.X), c.partOf(e.X))
+	case *ast.IndexExpr:
+		if !isBytes(c.info.TypeOf(e.X)) {
+			return cmp.Or(c.local(e.X), c.partOf(e.X))
+		}
+	}
+	return nil
+}
+
+// altered returns the lists and structs whose parts n itself may replace.
+func (c *checker) altered(n ast.Node) (list []*types.Var) {
+	parts, _ := sides(n)
+	switch n := n.(type) {
+	case *ast.UnaryExpr:
+		if n.Op == token.AND {
+			parts, list = []ast.Expr{n.X}, append(list, c.local(n.X))
+		}
+	case *ast.CallExpr:
+		parts = []ast.Expr{n.Fun}
+		for _, arg := range n.Args {
+			if _, pointer := c.info.TypeOf(arg).(*types.Pointer); pointer {
+				list = append(list, c.local(arg))
+			}
+		}
+	}
+	for _, e := range parts {
+		list = append(list, c.partOf(e))
+	}
+	return list
+}
+
+// namedResults returns those of a function.
+func namedResults(fn ast.Node) (names []ast.Expr) {
+	var results *ast.FieldList
+	switch fn := fn.(type) {
+	case *ast.FuncDecl:
+		results = fn.Type.Results
+	case *ast.FuncLit:
+		results = fn.Type.Results
+	}
+	for i := 0; results != nil && i < len(results.List); i++ {
+		for _, name := range results.List[i].Names {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -1,28 +1,44 @@
 package main
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
 )
 
-// checkWriter reports a new writer that stays in a local variable, is used, and is never flushed.
+// checkWriter reports a new writer that is used, stays in its function, and is never flushed.
 func (c *checker) checkWriter(call *ast.CallExpr) {
 	e := c.calleeOf(call)
-	if !e.isPlain(module) || !among(e.name, "NewWriter NewWriterSize NewBatchWriter") {
+	// Given a Writer, NewWriter may return that very one.
+	if !e.isPlain(module) || !among(e.name, "NewWriter NewWriterSize NewBatchWriter") || typeName(c.info.TypeOf(call.Args[0])) == "Writer" {
 		return
 	}
-	v := c.local(c.target(call, 0))
-	if v == nil || v.Kind() != types.LocalVar || !c.onlyIn(v, assigned, used) || !slices.ContainsFunc(c.mentions[v], c.writes) {
-		return
+	if c.checkWriterIn(c.local(c.target(call, 0)), call); c.roleOf(call) == used && c.writes(call) {
+		c.report(call, "this %s is never flushed or closed, so its last bytes may be lost: keep it in a variable, and call its Close",
+			typeName(c.info.TypeOf(call)))
 	}
-	c.report(call, "the %s %s is never flushed or closed, so its last bytes may be lost: call %[2]s.Close, and check its error",
-		typeName(c.info.TypeOf(call)), v.Name())
+}
+
+func (c *checker) checkZeroWriters(spec *ast.ValueSpec) {
+	for _, name := range spec.Names {
+		if t, named := c.info.TypeOf(name).(*types.Named); named && len(spec.Values) == 0 && typeName(t) == "Writer" {
+			c.checkWriterIn(c.local(name), name)
+		}
+	}
+}
+
+func (c *checker) checkWriterIn(v *types.Var, at ast.Node) {
+	if v != nil && v.Kind() == types.LocalVar && c.onlyIn(v, assigned, used) &&
+		slices.ContainsFunc(c.mentions[v], func(id *ast.Ident) bool { return c.writes(id) }) {
+		c.report(at, "the %s %s is never flushed or closed, so its last bytes may be lost: call %[2]s.Close, and check its error",
+			cmp.Or(typeName(v.Type()), "writer"), v.Name())
+	}
 }
 
 // writes reports whether a mention of a writer may give it bytes.
-func (c *checker) writes(id *ast.Ident) bool {
-	switch parent, _ := c.parent(id); parent := parent.(type) {
+func (c *checker) writes(e ast.Expr) bool {
+	switch parent, _ := c.parent(e); parent := parent.(type) {
 	case *ast.SelectorExpr:
 		return !among(parent.Sel.Name, "Size Buffered Available AvailableBuffer Reset Resume Release")
 	case *ast.CallExpr:

@@ -260,7 +260,7 @@ func (c *Chain) Reset(p *Pool) {
 	}
 	c.releaseFormer()
 	if p.checker != nil {
-		spoil(c.tail)
+		spoil(c.block.buf)
 	}
 	c.tail, c.read = c.tail[:0], 0
 }

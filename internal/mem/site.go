@@ -46,7 +46,10 @@ func (s site) String() string {
 	if len(users) == 0 {
 		users = others
 	}
-	return strings.Join(users[:min(len(users), framesShown)], "")
+	if standardRoot() != "" { // or else the first few may all be the standard library's
+		users = users[:min(len(users), framesShown)]
+	}
+	return strings.Join(users, "")
 }
 
 // entry returns the library's function that was called from outside, without the module's path.
@@ -67,8 +70,13 @@ func isOurs(f runtime.Frame) bool {
 }
 
 func isStandard(f runtime.Frame) bool {
+	root := standardRoot()
+	return root != "" && strings.HasPrefix(f.File, root) || strings.HasPrefix(f.Function, "runtime.") || strings.HasPrefix(f.Function, "testing.")
+}
+
+// standardRoot returns the directory of the standard library's source, or "" in a build with -trimpath.
+func standardRoot() string {
 	known := runtime.FuncForPC(reflect.ValueOf(strings.Fields).Pointer())
 	file, _ := known.FileLine(known.Entry())
-	root := strings.TrimSuffix(file, "strings/strings.go") // empty in a build with -trimpath
-	return root != "" && strings.HasPrefix(f.File, root) || strings.HasPrefix(f.Function, "runtime.") || strings.HasPrefix(f.Function, "testing.")
+	return strings.TrimSuffix(file, "strings/strings.go")
 }

@@ -37,6 +37,21 @@ func named(r *poolio.Reader, p *packet) {
 	r.ReadRange(10, keep)
 }
 
+func inParts(r *poolio.Reader, out chan packet, done chan bool) (all [][]byte) {
+	r.ReadRange(10, func(piece []byte) {
+		for _, field := range bytes.Fields(piece) {
+			all = append(all, field) // want `stored in all`
+		}
+		var p packet
+		p.data = piece
+		select {
+		case out <- p: // want `sent on a channel`
+		case <-done:
+		}
+	})
+	return all
+}
+
 // Nothing below may be reported.
 
 func copied(r *poolio.Reader, h hash.Hash, out chan []byte, p *packet) (all []byte, text string, first byte, n int) {
@@ -68,5 +83,20 @@ func onlyDuringTheCall(r *poolio.Reader, p *packet, work func(), out chan []byte
 	r.ReadRange(10, func(piece []byte) {
 		go func() { defer wg.Done(); print(piece) }()
 		wg.Wait()
+	})
+}
+
+func copiedInPlace(r *poolio.Reader, out chan packet, wg *sync.WaitGroup) {
+	var scratch []byte
+	r.ReadRange(10, func(piece []byte) {
+		scratch = piece[1:]
+		print(scratch)
+		p := packet{piece}
+		p.data = bytes.Clone(p.data)
+		out <- p
+	})
+	r.ReadRange(10, func(piece []byte) {
+		defer wg.Wait()
+		go print(piece)
 	})
 }

@@ -110,3 +110,30 @@ func returnedPastADeferredRelease(r io.Reader) (poolio.View, error) {
 	defer v.Release()
 	return v, nil // want `its deferred Release ends it first`
 }
+
+func notSent(v poolio.View, out chan poolio.View, done chan bool) {
+	own := v.Clone() // want `not released`
+	select {
+	case out <- own:
+	case <-done:
+	}
+}
+
+func namedResult(r io.Reader) (v poolio.View, err error) {
+	if v, err = poolio.ReadView(r); err != nil { // want `not released`
+		return
+	}
+	if v.Len() > 9 {
+		return poolio.View{}, io.ErrShortBuffer
+	}
+	return
+}
+
+func releasedBesideSuccess(r io.Reader) (poolio.View, error) {
+	v, err := poolio.ReadView(r)
+	if err != nil {
+		return v, err
+	}
+	v.Release()
+	return v, err // want `used after its Release`
+}

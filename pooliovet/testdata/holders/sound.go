@@ -211,3 +211,62 @@ func ignored(v poolio.View) {
 func ignoredLine(v poolio.View) {
 	v.Clone() //pooliovet:ignore for this line
 }
+
+func blankResult(r *poolio.Reader) (_ poolio.View, err error) {
+	if r == nil {
+		return
+	}
+	return r.Take(1)
+}
+
+func commaOK(r *poolio.Reader) (poolio.View, bool) {
+	v, err := r.Take(1)
+	return v, err == nil
+}
+
+func (c *conn) sticky(r *poolio.Reader) (v poolio.View) {
+	v, c.err = r.Take(1)
+	return v
+}
+
+func otherSignsOfFailure(c *conn, r *poolio.Reader) {
+	if a, ok := commaOK(r); ok {
+		a.Release()
+	}
+	if b := c.sticky(r); c.err == nil {
+		b.Release()
+	}
+	switch d, err := r.Take(1); err.(type) {
+	case nil:
+		d.Release()
+	}
+}
+
+func sentinel(v poolio.View, short bool) (err error) {
+	if short {
+		v.Release()
+		err = io.ErrShortBuffer
+	}
+	if err == nil {
+		fmt.Println(v)
+	}
+	return err
+}
+
+func integers(v poolio.View, mode int) {
+	var own poolio.View
+	if mode == 1 {
+		own = v.Clone()
+	}
+	if mode == 2 || len(own.Bytes()) < 1 {
+		return
+	}
+	state := 0
+	if own.Release(); v.Len() > 3 {
+		v.Release()
+		state = 1
+	}
+	if state == 0 {
+		fmt.Println(v)
+	}
+}

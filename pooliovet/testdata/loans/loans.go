@@ -76,6 +76,27 @@ func returnedPastADefer(v poolio.View, src io.Reader, n int) ([]byte, *reply) {
 	return v.Bytes()[1:], nil // want `borrowed from v.Bytes`
 }
 
+func namedResult(v poolio.View) (p []byte) {
+	defer func() { v.Release() }()
+	p = v.Bytes()
+	return // want `this returns bytes borrowed`
+}
+
+func bareReturn(r *poolio.Reader) (fields [][]byte) {
+	line, _ := r.ReadSlice('\n')
+	for _, field := range bytes.Fields(line) {
+		fields = append(fields, field)
+	}
+	r.ReadByte()
+	return // want `fields has bytes borrowed`
+}
+
+func overtaken(w *poolio.Writer) {
+	text := append(w.AvailableBuffer(), "text"...)
+	w.WriteByte(' ')
+	w.Write(text) // want `borrowed from w.AvailableBuffer`
+}
+
 // Nothing below may be reported.
 
 func outlives(r *poolio.Reader) {
@@ -145,3 +166,25 @@ func safeReturns(v poolio.View, data []byte) (string, []byte, []byte) {
 }
 
 func callersView(v poolio.View) []byte { return v.Bytes() }
+
+func (r *reply) own() { r.body = bytes.Clone(r.body) }
+
+func copiedInPlace(r *poolio.Reader) ([][]byte, reply) {
+	line, _ := r.ReadSlice('\n')
+	fields, whole := bytes.Fields(line), reply{line}
+	for i := range fields {
+		fields[i] = bytes.Clone(fields[i])
+	}
+	whole.own()
+	r.ReadByte()
+	return fields, whole
+}
+
+func nothingBesideAnError(r *poolio.Reader) ([]byte, error) {
+	defer r.Release()
+	p, err := r.Next(4)
+	if err != nil {
+		return p, err
+	}
+	return bytes.Clone(p), nil
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"strings"
 	"time"
 
 	"example.test/vetted/helper"
@@ -33,6 +34,15 @@ func batch(sink io.Writer) {
 	logger.Print()
 }
 
+func others(sink io.Writer, text *strings.Reader) {
+	fmt.Fprint(poolio.NewWriter(sink), 1) // want `this Writer is never flushed`
+	var zero poolio.Writer                // want `the Writer zero is never flushed`
+	zero.Reset(sink)
+	zero.WriteByte(0)
+	w := poolio.NewWriter(sink) // want `never flushed`
+	text.WriteTo(w)
+}
+
 // Nothing below may be reported.
 
 type server struct{ w *poolio.Writer }
@@ -58,4 +68,9 @@ func namedResult(sink io.Writer) (w *poolio.Writer) {
 	w = poolio.NewWriter(sink)
 	w.WriteByte(0)
 	return
+}
+
+func callersOwn(outer *poolio.Writer) {
+	w := poolio.NewWriter(outer)
+	w.WriteByte(0)
 }
