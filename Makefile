@@ -7,7 +7,7 @@ GOLANGCI_LINT := $(CURDIR)/.cache/golangci-lint-v2.15.0/golangci-lint
 
 POOLIOVET := $(CURDIR)/.cache/pooliovet
 
-.PHONY: test race portable vet lint soak fuzz bench
+.PHONY: test race portable versions vet lint soak fuzz bench
 
 test:
 	$(call each,go test ./...)
@@ -15,13 +15,19 @@ test:
 race:
 	$(call each,go test -race ./...)
 
+LIBRARY := . ./fanout ./jsonbuf ./httpbuf ./pooliotest ./internal/...
+
 # The twins of the code that uses unsafe, assembly or system calls, and other systems.
 portable:
-	go test -tags purego . ./internal/...
-	GOOS=linux GOARCH=386 go vet ./...
-	GOOS=windows GOARCH=amd64 go vet ./...
-	GOOS=darwin GOARCH=arm64 go vet ./...
-	GOOS=js GOARCH=wasm go vet ./...
+	go test -tags purego $(LIBRARY)
+	GOOS=linux GOARCH=386 go test $(LIBRARY)
+	@set -e; for system in linux/386 windows/amd64 darwin/arm64 js/wasm; do echo "$$system"; \
+		export GOOS=$${system%/*} GOARCH=$${system#*/}; go build ./...; go vet ./...; done
+
+# The oldest Go that go.mod allows, and the newest.
+versions:
+	GOTOOLCHAIN=go1.25.0 go test ./...
+	GOTOOLCHAIN=go1.27.3 go test ./...
 
 vet:
 	$(call each,go vet ./...)
@@ -44,7 +50,7 @@ FUZZ ?= 3m
 
 fuzz:
 	@set -e; for p in $$(go list ./...); do for f in $$(go test -list '^Fuzz' $$p | grep '^Fuzz'); do \
-		echo "$$f"; go test $$p -run '^$$' -fuzz "^$$f$$" -fuzztime $(FUZZ); done; done
+		echo "$$f"; go test $$p -run '^$$' -fuzz "^$$f$$" -fuzztime $(FUZZ) -fuzzminimizetime 10x; done; done
 
 # "make bench ROWS='W1 P1'" measures only those rows.
 bench:

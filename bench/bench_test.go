@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -65,5 +66,13 @@ func TestTableKeepsOtherRowsAndShowsAMiss(t *testing.T) {
 func TestIdleHeapSeesABuffer(t *testing.T) {
 	if got := heapPerIdle(echoBufio, 200); got < 2*4096 || got > 3*4096 {
 		t.Errorf("%.0f bytes for two buffers of 4,096", got)
+	}
+}
+
+func TestChartIsThatOfTheTable(t *testing.T) {
+	page, _ := os.ReadFile("../docs/performance.md")
+	committed, _ := os.ReadFile("../docs/performance.svg")
+	if drawn, err := chart(string(page)); err != nil || drawn != string(committed) || strings.Count(drawn, "<rect x") != 2+2*len(charted) {
+		t.Errorf("the chart is out of date, or lacks a bar: %v", err)
 	}
 }

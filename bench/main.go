@@ -8,10 +8,12 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -22,14 +24,15 @@ import (
 )
 
 func allRows() []row {
-	return slices.Concat(readRows(), fileRows(), poolRows(), frameRows(), lineRows(), idleRows(), writeRows(), fanoutRows(), jsonRows(), httpRows(), swapRows(), swapWriterRows())
+	return slices.Concat(readRows(), fileRows(), poolRows(), frameRows(), lineRows(), idleRows(), writeRows(),
+		fanoutRows(), jsonRows(), httpRows(), swapRows(), swapWriterRows(), smallRows())
 }
 
 func main() {
 	plan := measure.Plan{}
 	flag.IntVar(&plan.Rounds, "rounds", 25, "rounds for each row")
 	flag.DurationVar(&plan.Turn, "turn", 40*time.Millisecond, "one rival's time in a round")
-	page := flag.String("write", "", "put the results in the table of this `page` of the manual")
+	page := flag.String("write", "", "put the results in the table of this `page` of the manual, and draw its chart")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: bench [flags] [ROW...]\n\nA ROW is a name such as W1. With none, every row runs.")
 		flag.PrintDefaults()
@@ -101,5 +104,9 @@ func rewrite(page string, outcomes []outcome) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", page, err)
 	}
-	return os.WriteFile(page, []byte(text), 0o644)
+	drawing, err := chart(text)
+	if err == nil {
+		err = os.WriteFile(filepath.Join(filepath.Dir(page), "performance.svg"), []byte(drawing), 0o644)
+	}
+	return errors.Join(os.WriteFile(page, []byte(text), 0o644), err)
 }

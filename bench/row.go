@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/poolio/poolio/internal/measure"
 )
@@ -104,7 +105,7 @@ func (r row) measure(ctx context.Context, dir string, plan measure.Plan) (outcom
 		jobs[i] = func(n int) { rival.run(c, n) }
 	}
 	if r.cold {
-		plan.Cold, plan.Rounds = true, min(plan.Rounds, 5) // each takes seconds
+		plan.Cold, plan.Budget = true, 40*time.Second // a round may take seconds
 	}
 	results, err := measure.Run(ctx, plan, jobs...)
 	o := outcome{row: r}
