@@ -7,6 +7,7 @@ import (
 	"math"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/poolio/poolio"
@@ -233,4 +234,31 @@ func TestFreezeEndsTheBlock(t *testing.T) {
 			v.Release()
 		}
 	})
+}
+
+// The last two holders may both see that the block is shared, and one of them must still return it.
+func TestLastTwoHoldersReleasingAtOnceReturnTheBlock(t *testing.T) {
+	p := poolio.NewPool(poolio.PoolConfig{})
+	var holders [2][]poolio.View
+	for range 20_000 {
+		v := checkout(t, p, 64).Freeze(64)
+		holders[0], holders[1] = append(holders[0], v), append(holders[1], v.Clone())
+	}
+	var arrived atomic.Int64
+	var both sync.WaitGroup
+	for _, views := range holders {
+		both.Go(func() {
+			for i, v := range views {
+				arrived.Add(1)
+				for spins := 1; arrived.Load() < 2*int64(i+1); spins++ {
+					if spins%1000 == 0 {
+						runtime.Gosched()
+					}
+				}
+				v.Release()
+			}
+		})
+	}
+	both.Wait()
+	wantInUse(t, p, 0)
 }
