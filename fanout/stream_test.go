@@ -147,21 +147,13 @@ func TestStalledSubscribersHoldOneBatchEach(t *testing.T) {
 	}
 }
 
-func liveHeap() int {
-	runtime.GC()
-	runtime.GC()
-	var m runtime.MemStats
-	runtime.ReadMemStats(&m)
-	return int(m.HeapAlloc)
-}
-
 func TestTinyMessagesBehindAStalledSubscriberStayBounded(t *testing.T) {
 	r := rigOn(t, MiB, poolio.NewPool(poolio.PoolConfig{}))
 	r.join(fanout.Skip)
-	before := liveHeap()
+	before := testio.LiveHeap()
 	for i := range 2_000_000 {
 		if _, _ = r.Write([]byte{1}[:i%2]); i%250_007 == 0 {
-			wantAtMost(t, "heap", liveHeap()-before, MiB)
+			wantAtMost(t, "heap", testio.LiveHeap()-before, MiB)
 		}
 	}
 }

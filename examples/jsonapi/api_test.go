@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -81,20 +80,13 @@ func TestEachRequestGetsItsAnswerOrItsCause(t *testing.T) {
 	}
 }
 
-func liveHeap() int64 {
-	runtime.GC()
-	var m runtime.MemStats
-	runtime.ReadMemStats(&m)
-	return int64(m.HeapAlloc)
-}
-
 func TestFloodStaysWithinTheBudget(t *testing.T) {
 	const clients, size, budget = 60, 1 << 20, 6 << 20
 	pool := poolio.NewPool(poolio.PoolConfig{Reserve: 16, Budget: budget, Checked: true})
 	server := httptest.NewServer(newAPI(pool, 2*size))
 	defer server.Close()
 	spaces := strings.Repeat(" ", size)
-	before := liveHeap()
+	before := testio.LiveHeap()
 
 	// Each client holds back its last bytes until all have sent the rest, which is ten budgets.
 	var sent, flood sync.WaitGroup
@@ -127,7 +119,7 @@ func TestFloodStaysWithinTheBudget(t *testing.T) {
 		time.Sleep(time.Millisecond)
 	}
 	const perConnection = 100 << 10 // net/http's own buffers, at both ends
-	if grown := liveHeap() - before; grown > budget+clients*perConnection || pool.Stats().InUse > budget {
+	if grown := testio.LiveHeap() - before; grown > budget+clients*perConnection || pool.Stats().InUse > budget {
 		t.Errorf("the heap grew by %d bytes, and %d are in use", grown, pool.Stats().InUse)
 	}
 	close(finish)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/testio"
 )
 
 var (
@@ -22,14 +23,6 @@ const (
 
 	budget = 6 * MiB
 )
-
-func liveHeap() int {
-	runtime.GC()
-	runtime.GC()
-	var m runtime.MemStats
-	runtime.ReadMemStats(&m)
-	return int(m.HeapAlloc)
-}
 
 func TestSoak(t *testing.T) {
 	const minRounds, maxRounds = 12, 300 // unless there is time for more
@@ -52,7 +45,7 @@ func TestSoak(t *testing.T) {
 		if t.Failed() {
 			t.Fatalf("in the round of -seed %d", seed)
 		}
-		heaps = append(heaps, liveHeap())
+		heaps = append(heaps, testio.LiveHeap())
 	}
 	for end := time.Now().Add(10 * time.Second); runtime.NumGoroutine() > goroutines; time.Sleep(time.Millisecond) {
 		if time.Now().After(end) {
