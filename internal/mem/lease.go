@@ -122,6 +122,9 @@ func (h Handle) Release() {
 	case b != nil && l == b.own && b.plain && !b.shared() && l.holder == nil:
 		b.record.turn()
 		b.class.idle.Put(b)
+	case b != nil && l == b.own && b.pool.onlyReserve && b.record.reserved && !b.shared() && l.holder == nil:
+		b.record.turn()
+		b.pool.reserve.push(b)
 	case l.sheaf != nil:
 		l.sheaf.end(1)
 	default:

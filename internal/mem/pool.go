@@ -42,6 +42,9 @@ type Pool struct {
 	// MaxBlock, or 0 if the pool is not plain or uses the odd class.
 	quick uint
 
+	// onlyReserve is set if a reserve is all that keeps the pool from being plain.
+	onlyReserve bool
+
 	zero      bool
 	blockSize int
 	reserve   *reserve // nil without one; likewise budget and checker
@@ -66,9 +69,10 @@ type class struct {
 // NewPool returns a pool with its reserve filled.
 func NewPool(c Config) *Pool {
 	p := &Pool{
-		plain:     c.Reserve == 0 && c.Budget == 0 && !c.Zero && !c.Checked,
-		zero:      c.Zero,
-		blockSize: c.BlockSize,
+		plain:       c.Reserve == 0 && c.Budget == 0 && !c.Zero && !c.Checked,
+		onlyReserve: c.Reserve > 0 && c.Budget == 0 && !c.Zero && !c.Checked,
+		zero:        c.Zero,
+		blockSize:   c.BlockSize,
 	}
 	p.self = weak.Make(p)
 	for i := range oddClass {

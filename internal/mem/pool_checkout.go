@@ -21,6 +21,12 @@ func (p *Pool) checkoutSlow(n int) (Handle, error) {
 	if n <= 0 || n > MaxBlock {
 		return Handle{}, p.badSize(n)
 	}
+	if p.onlyReserve && n <= p.blockSize {
+		if b := p.reserve.pop(); b != nil {
+			b.record.turn()
+			return b.own.begin(b, b.buf[:n]), nil
+		}
+	}
 	b := p.get(p.request(n))
 	if b == nil {
 		return Handle{}, p.Refuse(n)
