@@ -25,12 +25,12 @@ import (
 
 func allRows() []row {
 	return slices.Concat(readRows(), fileRows(), poolRows(), frameRows(), lineRows(), idleRows(), writeRows(),
-		fanoutRows(), jsonRows(), httpRows(), swapRows(), swapWriterRows(), smallRows())
+		fanoutRows(), jsonRows(), httpRows(), swapRows(), swapWriterRows(), smallRows(), checkedRows())
 }
 
 func main() {
 	plan := measure.Plan{}
-	flag.IntVar(&plan.Rounds, "rounds", 25, "rounds for each row")
+	flag.IntVar(&plan.Rounds, "rounds", 21, "rounds for each row")
 	flag.DurationVar(&plan.Turn, "turn", 40*time.Millisecond, "one rival's time in a round")
 	page := flag.String("write", "", "put the results in the table of this `page` of the manual, and draw its chart")
 	flag.Usage = func() {
