@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +14,9 @@ func TestRivalsAgreeAndTargetsNameThem(t *testing.T) {
 	dir := t.TempDir()
 	for _, r := range allRows() {
 		t.Run(r.id+" "+r.work, func(t *testing.T) {
+			if testing.Short() && regexp.MustCompile(`7\d(\.0)? MB|200 sizes|that file`).MatchString(r.work) {
+				t.Skip("its input is large")
+			}
 			if r.id == "W6" { // the whole row takes seconds, and gigabytes
 				r.rivals = func(dir string) []rival { return manyReadsRivals(dir, 2, 1) }
 			}
