@@ -38,6 +38,10 @@ type Writer struct {
 	// still so, nothing has been written since, and the slice is out.
 	lent int
 
+	// span is the size of block to take. It is bufio's 4 KiB until that has been too little,
+	// so that many connections with short replies hold no more than they would with bufio.
+	span int
+
 	minQueued int  // the least piece of a view that is queued instead of copied
 	gathers   bool // the sink is a stream with a gathered write
 	reading   bool // a source is reading into the room, so a write that it makes must go elsewhere
@@ -74,6 +78,7 @@ func writerSize(size int) int {
 
 func (w *Writer) start(sink io.Writer) {
 	w.chain.ForWriter()
+	w.span = min(w.size, firstSpan)
 	w.sink, w.gathers, w.minQueued = sink, gathers(sink), minWrite
 	if !w.gathers {
 		return
@@ -168,7 +173,7 @@ func (w *Writer) AvailableBuffer() []byte { return w.lend((*Writer).availableSlo
 
 func (w *Writer) lend(slow func(*Writer) []byte) []byte {
 	tail := *w.chain.Tail()
-	if w.lent = len(tail) + 1; len(tail) < cap(tail) {
+	if w.lent = len(tail) + 1; cap(tail) == w.size {
 		return tail[len(tail):]
 	}
 	return slow(w)
@@ -178,7 +183,7 @@ func (w *Writer) availableSlow() []byte {
 	if w.Available() == 0 {
 		return nil
 	}
-	w.open()
+	w.open(w.size)
 	room := w.chain.Room()
 	w.bound()
 	return room[:0]
@@ -186,17 +191,22 @@ func (w *Writer) availableSlow() []byte {
 
 func (w *Writer) lending() bool { return w.lent == w.used()+1 }
 
-// open makes the chain's room all that is available.
-func (w *Writer) open() {
+// open makes the chain's room at least n bytes, or all that is available.
+func (w *Writer) open(n int) {
+	if n > w.span-w.used() {
+		w.span = w.size
+	}
 	if !w.chain.Opened() || w.reading {
 		w.renew()
+	} else if w.chain.BlockSize() < w.span {
+		w.chain.Enlarge(w.pool.Working(w.span))
 	}
 	w.chain.Bound(w.size)
 }
 
 // renew goes on in a new block.
 func (w *Writer) renew() {
-	w.chain.Open(w.pool.Working(max(w.size, maxIntSize)))
+	w.chain.Open(w.pool.Working(max(w.span, maxIntSize)))
 	w.reading = false
 }
 
@@ -318,7 +328,7 @@ func fill[T string | []byte](w *Writer, data T) T {
 	if w.lent = 0; len(data) == 0 || w.err != nil {
 		return data
 	}
-	w.open()
+	w.open(len(data))
 	n := copy(w.chain.Room(), data)
 	w.chain.Commit(n)
 	return data[n:]
@@ -354,7 +364,7 @@ func (w *Writer) writeWhole(p []byte) error {
 		w.send()
 	}
 	if w.err == nil {
-		w.open()
+		w.open(len(p))
 		w.chain.Bound(max(w.size, len(p)))
 		w.chain.Commit(copy(w.chain.Room(), p))
 	}

@@ -34,7 +34,7 @@ func (w *Writer) readOnce(s *source) (int, error) {
 	if w.available() == 0 {
 		return 0, nil
 	}
-	w.open()
+	w.open(w.size)
 	room, block := w.chain.Room(), w.chain.Pin()
 	w.lent, w.reading = 0, true
 	w.bound()

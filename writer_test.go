@@ -3,6 +3,7 @@ package poolio_test
 import (
 	"bufio"
 	"bytes"
+	"encoding/binary"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -101,8 +102,10 @@ func TestWriterHoldsABlockOnlyWhileItHasBytes(t *testing.T) {
 	w := poolio.NewWriter(nowhere, poolio.WithPool(p))
 	wantInUse(t, p, 0)
 	_ = w.WriteByte('x')
-	wantInUse(t, p, 64*KiB)
+	wantInUse(t, p, 4*KiB)
 	wantReport(t, p, "Writer not flushed", "Flush", "writer_test.go")
+	_, _ = w.Write(make([]byte, 4*KiB))
+	wantInUse(t, p, 64*KiB)
 	wantErr(t, w.Flush(), nil)
 	wantInUse(t, p, 0)
 
@@ -113,6 +116,39 @@ func TestWriterHoldsABlockOnlyWhileItHasBytes(t *testing.T) {
 	_ = w.WriteByte('x')
 	w.Reset(nowhere)
 	wantInUse(t, p, 0)
+}
+
+func TestWriterOutgrowsItsFirstBlockByEveryCall(t *testing.T) {
+	data := testio.Bytes(5 * KiB)
+	for name, write := range map[string]func(*poolio.Writer){
+		"Write":       func(w *poolio.Writer) { _, _ = w.Write(data) },
+		"WriteString": func(w *poolio.Writer) { _, _ = w.WriteString(string(data)) },
+		"ReadFrom":    func(w *poolio.Writer) { _, _ = w.ReadFrom(&testio.Stream{Data: data}) },
+		"WriteBE": func(w *poolio.Writer) {
+			for word := range slices.Chunk(data, 8) {
+				_ = w.WriteBE(binary.BigEndian.Uint64(word), 8)
+			}
+		},
+		"AvailableBuffer": func(w *poolio.Writer) {
+			wantEqual(t, "capacity", cap(w.AvailableBuffer()), w.Available())
+			_, _ = w.Write(append(w.AvailableBuffer(), data...))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := pooliotest.NewPool(t)
+			var sink testio.Sink
+			w := poolio.NewWriter(&sink, poolio.WithPool(p))
+			payload, _ := poolio.ReadView(bytes.NewReader(testio.Bytes(32*KiB)), poolio.WithPool(p))
+			defer payload.Release()
+			_, _ = w.WriteString("before")
+			_, _ = w.WriteView(payload) // which leaves "before" as a piece of the first block
+			_, _ = w.WriteString("after")
+			write(w)
+			wantEqual(t, "Available", w.Available(), 64*KiB-len("beforeafter")-len(data))
+			wantErr(t, w.Close(), nil)
+			wantBytes(t, sink.Data, slices.Concat([]byte("before"), payload.Bytes(), []byte("after"), data))
+		})
+	}
 }
 
 func TestAvailableBufferOutlivesAFlush(t *testing.T) {

@@ -1,6 +1,6 @@
 package mem
 
-// The methods in this file serve a writer, which copies into one block of a fixed size, and
+// The methods in this file serve a writer, which copies into one block, and
 // queues other holders' pieces between the runs of that block.
 
 // ForWriter has a checked pool report the chain as a Writer.
@@ -12,10 +12,21 @@ func (c *Chain) ForBatchWriter() { c.kind = kindBatchWriter }
 // Opened reports whether the chain has a block to write to.
 func (c *Chain) Opened() bool { return c.block != nil }
 
-// Bound makes Room end at offset end of the tail's block, or be empty if the tail has passed that.
+// BlockSize returns the size of the block that the chain writes to.
+func (c *Chain) BlockSize() int { return len(c.block.buf) }
+
+// Enlarge moves the tail to the same place in b, with the caller's reference to it.
+func (c *Chain) Enlarge(b *Block) {
+	copy(b.buf[c.read:], c.tail[c.read:])
+	c.block.Release()
+	c.block, c.tail = b, b.buf[:len(c.tail)]
+}
+
+// Bound makes Room end at offset end of the tail's block, if the block is that long. Room is empty if
+// the tail has passed that.
 func (c *Chain) Bound(end int) {
 	if c.block != nil {
-		c.tail = c.block.buf[:len(c.tail):max(end, len(c.tail))]
+		c.tail = c.block.buf[:len(c.tail):max(min(end, len(c.block.buf)), len(c.tail))]
 	}
 }
 
