@@ -58,9 +58,17 @@ func TestFloats(t *testing.T) {
 	for exponent := -325; exponent <= 308; exponent++ {
 		check(math.Pow10(exponent))
 	}
+	for exponent := -24; exponent <= 72; exponent++ {
+		check(math.Ldexp(1, exponent))
+		for range 200 { // few bits make short decimals, and ties between two
+			check(math.Ldexp(1+random.Float64(), exponent))
+			check(math.Ldexp(1+float64(random.Uint64()>>random.IntN(64))/(1<<64), exponent))
+			check(math.Ldexp(1+float64(random.Uint64()<<random.IntN(64))/(1<<64), exponent))
+		}
+	}
 	for range 30_000 {
 		check(math.Float64frombits(random.Uint64()))
-		check(float64(random.Int64N(1<<random.IntN(60))) / math.Pow10(random.IntN(12)))
+		check(float64(random.Int64N(1<<random.IntN(60))) / math.Pow10(random.IntN(24)))
 	}
 }
 

@@ -6,9 +6,7 @@ package jsontext
 
 import (
 	"encoding/binary"
-	"math"
 	"math/bits"
-	"strconv"
 )
 
 // A Room is enough for any number or time, with the slack that writing words needs.
@@ -44,6 +42,9 @@ func digits(v uint64) uint64 {
 	high := v * 109951163 >> 40 // v / 10000
 	return uint64(quads[high]) | uint64(quads[v-high*10000])<<32
 }
+
+// significant returns how many of eight digits come before their trailing zeros.
+func significant(d uint64) int { return 8 - bits.LeadingZeros64(d^zeros)/8 }
 
 // Short returns the digits of v, which is below Octave, without leading zeros, and how many they are.
 func Short(v uint64) (text uint64, n int) {
@@ -106,43 +107,4 @@ func Ints[T ~int | ~int32 | ~int64](dst []byte, v []T) (n int, rest []T) {
 		}
 	}
 	return n, v
-}
-
-// Float writes v, which is finite, and returns its length.
-func Float(dst *Room, v float64) int {
-	size := math.Abs(v)
-	// Prices and measurements have few decimals. A decimal of at most 15 digits that reads back as
-	// v is the shortest that does, so there is nothing to search for.
-	if size < 1e9 {
-		if millionths := int64(float64(size*1e6) + 0.5); float64(millionths)/1e6 == size {
-			return decimal(dst, math.Signbit(v), uint64(millionths))
-		}
-	}
-	if size >= 1e-6 && size < 1e21 {
-		return len(strconv.AppendFloat(dst[:0], v, 'f', -1, 64))
-	}
-	n := len(strconv.AppendFloat(dst[:0], v, 'e', -1, 64))
-	if size >= 1e-9 && size < 1 { // strconv pads an exponent of one digit
-		n--
-		dst[n-1] = dst[n]
-	}
-	return n
-}
-
-func decimal(dst *Room, negative bool, millionths uint64) (n int) {
-	if dst[0] = '-'; negative {
-		n = 1
-	}
-	n = unsigned(dst, n, millionths/1e6)
-	return n + fraction(dst[n:], digits(millionths%1e6*100))
-}
-
-// fraction writes a point and eight digits without their trailing zeros, or nothing if all are zero.
-func fraction(dst []byte, d uint64) int {
-	if d == zeros {
-		return 0
-	}
-	dst[0] = '.'
-	binary.LittleEndian.PutUint64(dst[1:], d)
-	return 9 - bits.LeadingZeros64(d^zeros)/8
 }

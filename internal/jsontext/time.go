@@ -49,6 +49,16 @@ func Time(out *Room, t time.Time) int {
 	return n + 7
 }
 
+// fraction writes a point and eight digits without their trailing zeros, or nothing if all are zero.
+func fraction(dst []byte, d uint64) int {
+	if d == zeros {
+		return 0
+	}
+	dst[0] = '.'
+	binary.LittleEndian.PutUint64(dst[1:], d)
+	return 1 + significant(d)
+}
+
 // civil returns the date some days after the first of January of the year 0, as the number yyyymmdd.
 // It counts years from March, so that a leap day is the last of its year, its four years and its era.
 func civil(days uint64) uint64 {
