@@ -41,6 +41,17 @@ func TestRivalsAgreeAndTargetsNameThem(t *testing.T) {
 	}
 }
 
+// BenchmarkRow runs poolio's side of each row, for a profile.
+func BenchmarkRow(b *testing.B) {
+	for _, r := range allRows() {
+		b.Run(r.id+" "+r.work, func(b *testing.B) {
+			run := r.rivals(b.TempDir())[0].run
+			b.ResetTimer()
+			run(new(measure.Consumer), b.N)
+		})
+	}
+}
+
 func TestRivalWithOtherBytesIsCaught(t *testing.T) {
 	giving := func(text string) rival {
 		return rival{run: func(c *measure.Consumer, _ int) { c.Use([]byte(text)) }}

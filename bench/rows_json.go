@@ -59,12 +59,18 @@ func viaMarshal[T any](v T) rival {
 	return rival{common, "json.Marshal", repeat(func(c *measure.Consumer) { c.Use(must(json.Marshal(v))) })}
 }
 
-func viaSonic[T any](name string, v T, options encoder.Options) rival {
-	var buf []byte
-	return rival{peer, name, repeat(func(c *measure.Consumer) {
-		buf = buf[:0]
-		must(0, encoder.EncodeInto(&buf, &v, options))
-		c.Use(buf)
+// viaSonic escapes HTML in a pass of its own. The option for that makes the same pass, into new memory.
+func viaSonic[T any](v T, hasText bool) rival {
+	var buf, escaped []byte
+	return rival{peer, "sonic", repeat(func(c *measure.Consumer) {
+		if buf = buf[:0]; !hasText {
+			must(0, encoder.EncodeInto(&buf, &v, 0))
+			c.Use(buf)
+			return
+		}
+		must(0, encoder.EncodeInto(&buf, &v, encoder.ValidateString|encoder.NoValidateJSONMarshaler))
+		escaped = encoder.HTMLEscape(escaped[:0], buf)
+		c.Use(escaped)
 	})}
 }
 
@@ -136,7 +142,7 @@ func integerRivals(v []int64, whole bool) []rival {
 			c.Use([]byte("[" + strings.Join(texts, ",") + "]"))
 		})},
 		viaMarshal(v),
-		viaSonic("sonic", v, 0), // numbers need no escaping
+		viaSonic(v, false),
 		viaJX(func(e *jx.Encoder) {
 			e.ArrStart()
 			for _, n := range v {
@@ -237,7 +243,7 @@ func recordRivals(all []record) []rival {
 	return []rival{
 		viaJSONBuf(func(b *jsonbuf.Builder) { buildRecords(b, all) }),
 		viaMarshal(all),
-		viaSonic("sonic", all, encoder.EscapeHTML|encoder.ValidateString|encoder.NoValidateJSONMarshaler),
+		viaSonic(all, true),
 		viaJX(func(e *jx.Encoder) {
 			e.ArrStart()
 			for i := range all {
