@@ -3,32 +3,39 @@ MODULES := . bench pooliovet
 # each runs a command in every module.
 each = @set -e; for m in $(MODULES); do echo "$$m: $(1)"; (cd $$m && $(1)); done
 
-GOLANGCI_LINT := $(CURDIR)/.cache/golangci-lint-v2.15.0/golangci-lint
+LINT_VERSION := 2.12.2
+LINT_HOME := $(CURDIR)/.cache/golangci-lint-$(LINT_VERSION)
+GOLANGCI_LINT := $(LINT_HOME)/bin/golangci-lint
 
 POOLIOVET := $(CURDIR)/.cache/pooliovet
 
-.PHONY: test race portable versions vet lint soak fuzz bench
+.PHONY: test race portable systems versions vet lint soak fuzz bench
 
 test:
 	$(call each,go test ./...)
 
-# This and the other variants leave go vet to "make vet", since it would analyse the standard library anew for each.
+# The variants run fewer rounds, and leave go vet to "make vet": it would analyse the standard library anew for each.
+VARIANT := go test -vet=off -short
+
 race:
-	$(call each,go test -vet=off -race -short ./...)
+	$(call each,$(VARIANT) -race ./...)
 
 LIBRARY := . ./fanout ./jsonbuf ./httpbuf ./pooliotest ./internal/...
 
-# The twins of the code that uses unsafe, assembly or system calls, and other systems.
+# The twins of the code that uses unsafe, assembly or system calls, and a 32-bit system.
 portable:
-	go test -vet=off -tags purego $(LIBRARY)
-	GOOS=linux GOARCH=386 go test -vet=off $(LIBRARY)
+	$(VARIANT) -tags purego $(LIBRARY)
+	GOOS=linux GOARCH=386 $(VARIANT) $(LIBRARY)
+
+# The programs are never run, so they are not optimised.
+systems:
 	@set -e; for system in linux/386 windows/amd64 darwin/arm64 js/wasm; do echo "$$system"; \
-		GOOS=$${system%/*} GOARCH=$${system#*/} go build ./...; done
+		GOGC=400 GOOS=$${system%/*} GOARCH=$${system#*/} go build -gcflags='all=-N -l -dwarf=false' ./...; done
 
 # The oldest Go that go.mod allows, and the newest.
 versions:
-	GOTOOLCHAIN=go1.25.0 go test -vet=off ./...
-	GOTOOLCHAIN=go1.27.3 go test -vet=off ./...
+	GOTOOLCHAIN=go1.25.0 $(VARIANT) ./...
+	GOTOOLCHAIN=go1.27.3 $(VARIANT) ./...
 
 vet:
 	$(call each,go vet ./...)
@@ -36,10 +43,12 @@ vet:
 	$(call each,go vet -vettool=$(POOLIOVET) ./...)
 
 lint: $(GOLANGCI_LINT)
-	$(call each,$(GOLANGCI_LINT) run --config $(CURDIR)/.golangci.yml ./...)
+	$(call each,GOGC=400 $(GOLANGCI_LINT) run --config $(CURDIR)/.golangci.yml ./...)
 
+# Compiling the linter takes two minutes, so conda-forge's build comes first.
 $(GOLANGCI_LINT):
-	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+	command -v micromamba && micromamba create -q -y -p $(LINT_HOME) -c conda-forge golangci-lint=$(LINT_VERSION) || \
+		GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 
 SOAK ?= 10m
 

@@ -45,13 +45,13 @@ var modelPools = []poolio.PoolConfig{
 var modelData = testio.Bytes(64 * KiB)
 
 func TestBuffersAndViewsAgreeWithSlices(t *testing.T) {
-	for seed := range uint64(40) {
+	for seed := range testio.Rounds[uint64](40) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { runModels(t, seed, 1) })
 	}
 }
 
 func TestViewsPassBetweenGoroutines(t *testing.T) {
-	for seed := range uint64(10) {
+	for seed := range testio.Rounds[uint64](10) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { runModels(t, seed, 4) })
 	}
 }

@@ -95,7 +95,7 @@ func eachSource(t *testing.T, test func(*testing.T, func([]byte) io.Reader)) {
 func TestNoHintChangesTheResult(t *testing.T) {
 	eachRead(t, func(t *testing.T, w wholeRead, pool poolio.Option) {
 		eachSource(t, func(t *testing.T, open func([]byte) io.Reader) {
-			for _, size := range []int64{0, 1, 512, 1000, 16 * KiB, 17 * KiB, 64 * KiB, 1200 * KiB} {
+			for _, size := range []int64{0, 1, 512, 1000, 16 * KiB, 17 * KiB, 64 * KiB, testio.Rounds[int64](1200 * KiB)} {
 				data := testio.Bytes(int(size))
 				for _, hint := range []int64{-1, 0, 1, size / 2, size - 1, size, size + 1, 3 * size, 1 << 40, math.MaxInt64} {
 					got, err := w.read(open(data), pool, poolio.WithSizeHint(hint))

@@ -148,7 +148,7 @@ func call(r bufioReader, op, arg byte, source func() io.Reader) string {
 
 func FuzzReaderAgainstBufio(f *testing.F) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for seed := range uint64(600) {
+	for seed := range testio.Rounds[uint64](600) {
 		program := make([]byte, 400)
 		for i := range program {
 			program[i] = byte(random.Uint32())

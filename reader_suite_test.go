@@ -145,7 +145,7 @@ type readerModel struct {
 func TestReaderAgreesWithASlice(t *testing.T) {
 	eachReader(t, func(t *testing.T, open opener, p *poolio.Pool) {
 		seed := uint64(crc32.ChecksumIEEE([]byte(t.Name())))
-		for i, size := range []int{0, 5, 300, 300, 5000, 5000, 400 * KiB} {
+		for i, size := range []int{0, 5, 300, 300, 5000, 5000, testio.Rounds(400 * KiB)} {
 			random := rand.New(rand.NewPCG(seed, uint64(i)))
 			data := text(random, size)
 			m := readerModel{t: t, random: random, r: open(data), rest: data}

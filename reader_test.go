@@ -113,7 +113,7 @@ func TestClaimOfSixtyMegabytesHoldsAboutOneBlock(t *testing.T) {
 
 // The time of these calls is their copying, so few checkouts mean linear time.
 func TestLongItemThatTricklesIn(t *testing.T) {
-	const size = 60 * MiB
+	size := testio.Rounds(60 * MiB)
 	data := append(make([]byte, size-2), "\r\n"...)
 	for name, call := range gathering {
 		t.Run(name, func(t *testing.T) {
@@ -133,7 +133,7 @@ func TestLongItemThatTricklesIn(t *testing.T) {
 				_, err := patiently(func() (int, error) { return 0, call(r, size) })
 				wantErr(t, err, nil)
 			})
-			wantEqual(t, "Offset", r.Offset(), size)
+			wantEqual(t, "Offset", r.Offset(), int64(size))
 			wantAtMost(t, "bytes allocated", allocated, 2*size)
 		})
 	}

@@ -112,8 +112,8 @@ func (r *writerRun) step(op, arg byte) string {
 }
 
 func FuzzWriterAgainstBufio(f *testing.F) {
-	for seed := range 600 {
-		f.Add(uint64(seed), []uint16{0, 1, 2, 3, 15, 63, 99, 700}[seed%8], testio.Bytes(300+seed))
+	for seed := range testio.Rounds(600) {
+		f.Add(uint64(seed), []uint16{0, 1, 2, 3, 15, 63, 99, 700, 4999}[seed%9], testio.Bytes(300+seed))
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, size uint16, program []byte) {
 		ours := &writerRun{random: rand.New(rand.NewPCG(seed, 0))}

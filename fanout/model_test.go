@@ -187,7 +187,7 @@ func runModel(t *testing.T, random *rand.Rand) {
 }
 
 func TestHubAgreesWithAQueueForEachSubscriber(t *testing.T) {
-	for seed := range uint64(40) {
+	for seed := range testio.Rounds[uint64](40) {
 		synctest.Test(t, func(t *testing.T) { runModel(t, rand.New(rand.NewPCG(seed, 0))) })
 	}
 }
@@ -227,7 +227,7 @@ func checkNumbered(t *testing.T, got []byte, policy fanout.Policy) {
 
 // The bubble fails the test if a goroutine is left, and the pool if a block is.
 func TestPublishersSubscribersAndClosesRace(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range testio.Rounds[uint64](60) {
 		synctest.Test(t, func(t *testing.T) {
 			r := newRig(t, 20*KiB)
 			r.send("[h]")

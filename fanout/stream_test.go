@@ -151,7 +151,7 @@ func TestTinyMessagesBehindAStalledSubscriberStayBounded(t *testing.T) {
 	r := rigOn(t, MiB, poolio.NewPool(poolio.PoolConfig{}))
 	r.join(fanout.Skip)
 	before := testio.LiveHeap()
-	for i := range 2_000_000 {
+	for i := range testio.Rounds(2_000_000) {
 		if _, _ = r.Write([]byte{1}[:i%2]); i%250_007 == 0 {
 			wantAtMost(t, "heap", testio.LiveHeap()-before, MiB)
 		}

@@ -211,7 +211,7 @@ func TestStreamTakesOneBlock(t *testing.T) {
 	b.Key(string(data)).Base64(data)
 	b.Key("raw").Raw(raw)
 	jsonbuf.Ints(b.Key("numbers"), make([]int32, MiB))
-	for written < 1e9 && b.Err() == nil {
+	for written < testio.Rounds[int64](1e9) && b.Err() == nil {
 		b.Key("text").String(text)
 	}
 	b.EndObject()
