@@ -109,6 +109,9 @@ func (b *Buffer) WriteByte(c byte) error {
 }
 
 func writeSlow[T string | []byte](b *Buffer, data T) (int, error) {
+	if b.below == 0 && b.chain.Begin(b.mem(), len(data)) {
+		return copy(*b.chain.Tail(), data), nil
+	}
 	if err := b.admit(len(data)); err != nil {
 		return 0, err
 	}

@@ -9,6 +9,9 @@ import (
 // send, than to copy.
 const MinShared = 512
 
+// firstSize is the least block that a chain grows by.
+const firstSize = 1 << 10
+
 // A Chain is a queue of bytes: some finished pieces, and then a tail that can be
 // written to. The zero Chain is empty and holds nothing.
 type Chain struct {
@@ -116,6 +119,19 @@ func (c *Chain) Extend(p *Pool, want, least int) bool {
 	return b != nil
 }
 
+// Begin gives a chain that has no block an idle one, with n bytes committed for the caller to fill.
+// It is the quick case of Write, and reports whether it applied.
+func (c *Chain) Begin(p *Pool, n int) bool {
+	if c.block != nil || n > firstSize || p.blockSize < firstSize {
+		return false
+	}
+	if c.block = p.Idle(firstSize); c.block == nil {
+		return false
+	}
+	c.tail = c.block.buf[:n]
+	return true
+}
+
 // offBooks returns how many bytes Join has moved to ordinary memory. They count
 // against the chain's growth, or growing and joining in turn would escape the budget.
 func (c *Chain) offBooks() int {
@@ -153,8 +169,7 @@ func (c *Chain) Grow(p *Pool, n int) {
 // nextSize returns the size of block to add for a write of n bytes. Starting
 // small keeps a short chain cheap, and growing fourfold keeps its pieces few.
 func (c *Chain) nextSize(p *Pool, n int) int {
-	const first = 1 << 10
-	return min(max(n, first, 3*min(c.Len(), p.blockSize/3+1)), p.blockSize)
+	return min(max(n, firstSize, 3*min(c.Len(), p.blockSize/3+1)), p.blockSize)
 }
 
 // Adopt appends data, which is ordinary memory that nobody else will touch.

@@ -7,6 +7,13 @@ import "slices"
 
 // Freeze empties the chain into a handle.
 func (c *Chain) Freeze(p *Pool) Handle {
+	if data := c.tail[c.read:]; c.list == nil && len(data) > 0 && wasteful(len(data), cap(c.tail)) {
+		if small := p.Idle(len(data)); small != nil { // which spares a handle to the old block
+			n := copy(small.buf, data)
+			c.release()
+			return small.Freeze(n)
+		}
+	}
 	h, size := c.detach()
 	if n := h.Len(); n > 0 && wasteful(n, size) {
 		return h.moveTo(p.GetAnyway(n))

@@ -143,11 +143,10 @@ func (c *Chain) Keep(p *Pool, data []byte, ahead int) (Handle, bool) {
 	b := c.frontBlock()
 	long := len(data) >= longFrame && len(data) >= len(b.buf)/maxFramePin
 	if b.lent() || !long && wasteful(len(data), len(b.buf)) {
-		small := p.Idle(len(data))
-		if small == nil {
-			small = p.get(request{n: len(data)})
+		if small := p.Idle(len(data)); small != nil {
+			return small.Freeze(copy(small.buf, data)), true
 		}
-		if small != nil {
+		if small := p.get(request{n: len(data)}); small != nil {
 			return small.hold(small.buf[:copy(small.buf, data)], kindView), true
 		}
 	}
