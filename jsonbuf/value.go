@@ -13,14 +13,18 @@ import (
 
 // Int writes v.
 func (b *Builder) Int(v int64) {
-	if uint64(v) < jsontext.Octave && b.ready() {
-		text, n := jsontext.Short(uint64(v))
-		out, at := b.begin()
-		binary.LittleEndian.PutUint64(out[:], text)
-		b.end(at + n)
-	} else if b.ready() || b.prepare("Int") {
-		out, at := b.begin()
-		b.end(at + jsontext.Int(out, v))
+	if uint64(v) >= jsontext.Octave || !b.ready() {
+		if b.ready() || b.prepare("Int") {
+			out, at := b.begin()
+			b.end(at + jsontext.Int(out, v))
+		}
+		return
+	}
+	text, n := jsontext.Short(uint64(v))
+	out, at := b.begin()
+	binary.LittleEndian.PutUint64(out[:], text)
+	if b.n = at + n; b.state != inArray|comma { // an array's next number need not wait for a store
+		b.state = b.state.next()
 	}
 }
 

@@ -9,7 +9,7 @@ import "bytes"
 
 const (
 	// Span is the most bytes that Find looks at.
-	Span = 1 << 10
+	Span = 4 << 10
 
 	// stride is how many bytes one step looks at.
 	stride = 64

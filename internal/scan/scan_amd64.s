@@ -33,17 +33,15 @@ step:
 	POPCNTQ   BX, CX
 	ADDQ      CX, R8
 
-	// Four at a time whatever the count, so that the branches are easy to predict.
-four:
-	CMPQ  R9, $28
+	// Two at a time whatever the count, so that the branches are easy to predict.
+two:
+	CMPQ  R9, $30
 	JGT   full
 	NOTE(0)
 	NOTE(1)
-	NOTE(2)
-	NOTE(3)
-	ADDQ  $4, R9
+	ADDQ  $2, R9
 	TESTQ BX, BX
-	JNZ   four
+	JNZ   two
 	ADDQ  $64, AX
 	JMP   step
 

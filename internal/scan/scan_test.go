@@ -8,7 +8,7 @@ import (
 
 func TestFindAndItsPortableTwinNoteTheFirstDelimiters(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for size := range Span + 2*stride {
+	for size := 0; size < Span+2*stride; size += 1 + size/512*2 {
 		for _, rarity := range []int{1, 3, 20, 50, 400} {
 			// The bytes on either side are delimiters, so that a step too far shows.
 			c := byte(random.Uint32())
@@ -23,7 +23,7 @@ func TestFindAndItsPortableTwinNoteTheFirstDelimiters(t *testing.T) {
 			}
 			var got, portable [2]Ends // the second of each is there to be left alone
 			n, portableN := Find(p, c, &got[0]), findPortable(p[:min(size, Span)], c, &portable[0])
-			if n < min(len(want), len(Ends{})-3) || n > portableN || got[1] != portable[1] ||
+			if n < min(len(want), len(Ends{})-1) || n > portableN || got[1] != portable[1] ||
 				!slices.Equal(got[0][:n], want[:n]) || !slices.Equal(portable[0][:portableN], want[:min(len(want), len(Ends{}))]) {
 				t.Fatalf("in %d bytes: got %v and %v, want %v", size, got[0][:n], portable[0][:portableN], want)
 			}
