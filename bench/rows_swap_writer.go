@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"os"
 	"slices"
 	"strconv"
 
@@ -10,8 +11,8 @@ import (
 	"github.com/poolio/poolio/internal/testio"
 )
 
-// The rows in this file use only the calls that bufio.Writer has too, on a sink that costs nothing.
-// Each is written out for both writers, so that the compiler treats it as it would a program's.
+// The rows in this file use only the calls that bufio.Writer has too, most on a sink that costs nothing.
+// Those are written out for both writers, so that the compiler treats them as it would a program's.
 
 func swapWriterRows() []row {
 	swap := func(work string, with func(*poolio.Writer), usual func(*bufio.Writer)) row {
@@ -37,6 +38,21 @@ func swapWriterRows() []row {
 			}
 		})
 	}
+	largeToFile := row{
+		id: "S2", work: "In place of `bufio.NewWriter`: `Write` of 32 KiB over 1 MB, to a file", targets: []target{{"bufio", wallTime, 1}},
+		rivals: func(dir string) []rival {
+			write := func(w flusher) {
+				for part := range slices.Chunk(data, 32<<10) {
+					must(w.Write(part))
+				}
+				must(0, w.Flush())
+			}
+			return []rival{
+				{ours, "poolio", toFile(dir, func(f *os.File) { write(poolio.NewWriter(f)) })},
+				{common, "bufio", toFile(dir, func(f *os.File) { write(bufio.NewWriter(f)) })},
+			}
+		},
+	}
 	return []row{
 		swap("`WriteByte` over 1 MB", func(w *poolio.Writer) {
 			for _, b := range data {
@@ -50,6 +66,7 @@ func swapWriterRows() []row {
 		writes("`Write` of 16 B over 1 MB", data, 16),
 		writes("`Write` of 1,000 B over 1 MB", data, 1000),
 		writes("`Write` of 32 KiB over 1 MB", data, 32<<10),
+		largeToFile,
 		swap("100,000 numbers through `AvailableBuffer`", func(w *poolio.Writer) {
 			for i := range int64(100_000) {
 				_, _ = w.Write(strconv.AppendInt(w.AvailableBuffer(), i, 10))

@@ -56,7 +56,8 @@ func compare() error {
 	}
 	var servers [2]*child.Server
 	var memory [2]float64
-	for i, args := range [][]string{{program, "-addr", "127.0.0.1:0"}, {os.Args[0], "-twin"}} {
+	// The twin keeps no budget, so neither does poolio's server.
+	for i, args := range [][]string{{program, "-addr", "127.0.0.1:0", "-budget", "0"}, {os.Args[0], "-twin"}} {
 		if servers[i], err = child.Start(args[0], args[1:]...); err != nil {
 			return err
 		}
