@@ -70,6 +70,23 @@ func TestRefusedWriteWritesNothing(t *testing.T) {
 	}
 }
 
+// Only a pool that is not checked, and has an idle block, takes the quick way into an empty Buffer.
+func TestFirstWriteInAWarmPoolKeepsTheLimitAndTheBlockSize(t *testing.T) {
+	p := poolio.NewPool(poolio.PoolConfig{BlockSize: 512})
+	for _, write := range writers {
+		checkout(t, p, KiB).Release()
+		b := poolio.NewBuffer(poolio.WithPool(p))
+		_, _ = write(b, "short")
+		wantInUse(t, p, 512)
+		b.Release()
+
+		poolio.Checkout(KiB).Release()
+		b = poolio.NewBuffer(poolio.WithLimit(5))
+		wantErr(t, errOf(write(b, "longer")), poolio.ErrTooLarge)
+		b.Release()
+	}
+}
+
 func TestReadFromKeepsWhatItRead(t *testing.T) {
 	data := testio.Bytes(100 * KiB)
 	b := poolio.NewBuffer(poolio.WithPool(pooliotest.NewPool(t)), poolio.WithLimit(1000))

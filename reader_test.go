@@ -388,22 +388,24 @@ func TestLoanOutlastsEveryDiscardOfBufferedBytes(t *testing.T) {
 }
 
 func TestSinkThatReleasesItsSourceStillGetsTheRealBytes(t *testing.T) {
-	p := pooliotest.NewPool(t)
-	data := testio.Bytes(400_000)
-	v := viewIn(t, p, data)
-	r, b := v.NewReader(), poolio.NewBuffer(poolio.WithPool(p))
-	v.Release()
-	_, _ = b.Write(data)
-	for _, source := range []interface {
-		io.WriterTo
-		Release()
-	}{r, b} {
-		var sink testio.Sink
-		_, _ = source.WriteTo(testio.WriterFunc(func(p []byte) (int, error) {
-			defer source.Release()
-			return sink.Write(p)
-		}))
-		wantBytes(t, sink.Data, data)
+	for _, size := range []int{500, 400_000} { // one piece, and many
+		p := pooliotest.NewPool(t)
+		data := testio.Bytes(size)
+		v := viewIn(t, p, data)
+		r, b := v.NewReader(), poolio.NewBuffer(poolio.WithPool(p))
+		v.Release()
+		_, _ = b.Write(data)
+		for _, source := range []interface {
+			io.WriterTo
+			Release()
+		}{r, b} {
+			var sink testio.Sink
+			_, _ = source.WriteTo(testio.WriterFunc(func(p []byte) (int, error) {
+				source.Release()
+				return sink.Write(p)
+			}))
+			wantBytes(t, sink.Data, data)
+		}
 	}
 }
 

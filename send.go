@@ -16,12 +16,13 @@ import (
 const minWrite = 16 << 10
 
 // sendChain is send for the bytes of c, which it leaves there. The sink may be in a
-// position to release c, so they are held apart from it for more than one write.
+// position to release c or to write to it, so the bytes are held apart from it.
 func sendChain(w io.Writer, c *mem.Chain) (int64, error) {
 	switch front := c.Front(); len(front) {
 	case 0:
 		return 0, nil
 	case c.Len():
+		defer c.RetainFront().Release()
 		n, err := write(w, slices.Clip(front))
 		return int64(n), err
 	}

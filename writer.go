@@ -11,7 +11,12 @@ import (
 	"github.com/poolio/poolio/internal/socket"
 )
 
-const defaultWriterSize = 64 << 10
+const (
+	defaultWriterSize = 64 << 10
+
+	// firstWriterSpan is bufio's default size.
+	firstWriterSpan = 4 << 10
+)
 
 // A Writer buffers output in a pooled block. It has every method of [bufio.Writer],
 // with the same behaviour, and others that send large payloads without copying them
@@ -38,7 +43,7 @@ type Writer struct {
 	// still so, nothing has been written since, and the slice is out.
 	lent int
 
-	// span is the size of block to take. It is bufio's 4 KiB until that has been too little,
+	// span is the size of block to take. It is firstWriterSpan until that has been too little,
 	// so that many connections with short replies hold no more than they would with bufio.
 	span int
 
@@ -78,7 +83,7 @@ func writerSize(size int) int {
 
 func (w *Writer) start(sink io.Writer) {
 	w.chain.ForWriter()
-	w.span = min(w.size, firstSpan)
+	w.span = min(w.size, firstWriterSpan)
 	w.sink, w.gathers, w.minQueued = sink, gathers(sink), minWrite
 	if !w.gathers {
 		return
@@ -198,7 +203,7 @@ func (w *Writer) open(n int) {
 	}
 	if !w.chain.Opened() || w.reading {
 		w.renew()
-	} else if w.chain.BlockSize() < w.span {
+	} else if w.chain.Capacity() < w.span {
 		w.chain.Enlarge(w.pool.Working(w.span))
 	}
 	w.chain.Bound(w.size)

@@ -49,6 +49,7 @@ func (w *Writer) readOnce(s *source) (int, error) {
 	}
 	w.chain.Bound(w.size)
 	if room = w.chain.Room(); len(room) == 0 || &room[0] != &chunk[0] {
+		w.span = w.size // after a Reset it is less than the chunk may be
 		w.renew()
 		copy(w.chain.Room(), chunk)
 	}

@@ -116,6 +116,9 @@ func TestWriterHoldsABlockOnlyWhileItHasBytes(t *testing.T) {
 	_ = w.WriteByte('x')
 	w.Reset(nowhere)
 	wantInUse(t, p, 0)
+	_ = w.WriteByte('x')
+	wantInUse(t, p, 4*KiB)
+	wantErr(t, w.Close(), nil)
 }
 
 func TestWriterOutgrowsItsFirstBlockByEveryCall(t *testing.T) {
@@ -328,6 +331,42 @@ func TestReadFromASourceThatWritesToTheWriter(t *testing.T) {
 		w.Resume()
 		wantErr(t, w.Close(), nil)
 		wantEqual(t, "written", string(sink.Data), "head ack body")
+	}
+}
+
+func TestReadFromASourceThatResetsTheWriter(t *testing.T) {
+	data := testio.Bytes(10 * KiB)
+	var sink testio.Sink
+	w := poolio.NewWriter(nowhere, poolio.WithPool(pooliotest.NewPool(t)))
+	_, err := w.ReadFrom(testio.ReaderFunc(func(room []byte) (int, error) {
+		w.Reset(&sink)
+		return copy(room, data), io.EOF
+	}))
+	wantErr(t, err, nil)
+	wantErr(t, w.Close(), nil)
+	wantBytes(t, sink.Data, data)
+}
+
+func TestSinkThatUsesItsWriterStillGetsTheRealBytes(t *testing.T) {
+	for name, use := range map[string]func(*poolio.Writer){
+		"Write":           func(w *poolio.Writer) { _, _ = w.Write(make([]byte, 5*KiB)) },
+		"AvailableBuffer": func(w *poolio.Writer) { _ = w.AvailableBuffer() },
+		"Reset":           func(w *poolio.Writer) { w.Reset(nowhere) },
+		"Release":         (*poolio.Writer).Release,
+	} {
+		t.Run(name, func(t *testing.T) {
+			var w *poolio.Writer
+			var got string
+			w = poolio.NewWriter(testio.WriterFunc(func(p []byte) (int, error) {
+				use(w)
+				got = string(p)
+				return len(p), nil
+			}), poolio.WithPool(pooliotest.NewPool(t)))
+			defer w.Release()
+			_, _ = w.WriteString("hello")
+			_ = w.Flush()
+			wantEqual(t, "sent", got, "hello")
+		})
 	}
 }
 

@@ -48,7 +48,7 @@ func significant(d uint64) int { return 8 - bits.LeadingZeros64(d^zeros)/8 }
 
 // Short returns the digits of v, which is below Octave, without leading zeros, and how many they are.
 func Short(v uint64) (text uint64, n int) {
-	high := v * 109951163 >> 40
+	high := v * 109951163 >> 40 // v / 10000
 	v -= high * 10000
 	n = max(int(highLength[high]), int(lowLength[v]))
 	return (uint64(quads[high]) | uint64(quads[v])<<32) >> (-8 * n & 63), n

@@ -40,6 +40,14 @@ func (c *Chain) Len() int { return c.listed + len(c.tail) - c.read }
 // Room returns the free space at the end. Commit adds what was put there.
 func (c *Chain) Room() []byte { return c.tail[len(c.tail):cap(c.tail)] }
 
+// Capacity returns the size of the tail's block, or 0 if there is none.
+func (c *Chain) Capacity() int {
+	if c.block == nil {
+		return 0
+	}
+	return len(c.block.buf)
+}
+
 // Commit appends the first n bytes of Room.
 func (c *Chain) Commit(n int) { c.tail = c.tail[:len(c.tail)+n] }
 

@@ -12,9 +12,6 @@ func (c *Chain) ForBatchWriter() { c.kind = kindBatchWriter }
 // Opened reports whether the chain has a block to write to.
 func (c *Chain) Opened() bool { return c.block != nil }
 
-// BlockSize returns the size of the block that the chain writes to.
-func (c *Chain) BlockSize() int { return len(c.block.buf) }
-
 // Enlarge moves the tail to the same place in b, with the caller's reference to it.
 func (c *Chain) Enlarge(b *Block) {
 	copy(b.buf[c.read:], c.tail[c.read:])

@@ -49,9 +49,6 @@ func (c *Chain) Oversized(n int) bool {
 	return cap(c.tail)/4 > max(n, minBlock) && (c.block.record == nil || !c.block.record.reserved)
 }
 
-// Capacity returns the size of the tail's block.
-func (c *Chain) Capacity() int { return cap(c.tail) }
-
 // Slide moves the bytes to offset at in their block, if that is private and at least n
 // bytes long. It reports whether it did.
 func (c *Chain) Slide(at, n int) bool {
