@@ -17,8 +17,8 @@ var (
 	// ErrBudget means that the pool's budget has no room for the request now.
 	ErrBudget = mem.ErrBudget
 
-	// ErrReleased means that something was used after its Release. Methods that
-	// return no error panic with it.
+	// ErrReleased means that something was used after its Release or Close. Methods
+	// that return no error panic with it.
 	ErrReleased = mem.ErrReleased
 )
 

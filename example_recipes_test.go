@@ -16,7 +16,7 @@ import (
 func serveLines(conn net.Conn) error {
 	r, w := poolio.NewReader(conn, poolio.WithLimit(8<<10)), poolio.NewWriter(conn)
 	defer r.Release()
-	defer w.Release()
+	defer w.Close() // after an error, too, the earlier lines are answered
 	r.BeforeRead(func() error {
 		_ = conn.SetDeadline(time.Now().Add(time.Minute)) // an idle timeout
 		return w.Flush()

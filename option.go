@@ -6,9 +6,9 @@ import (
 	"github.com/poolio/poolio/internal/mem"
 )
 
-// An Option adjusts one call, or one Buffer. It is a plain value, so passing it
-// allocates nothing. Of two options of a kind the later wins, and the zero
-// Option does nothing.
+// An Option adjusts one call, or what that call makes, such as a Buffer or a Reader.
+// It is a plain value, so passing it allocates nothing. Of two options of a kind the
+// later wins, and the zero Option does nothing.
 type Option struct {
 	kind optionKind
 	n    int64
