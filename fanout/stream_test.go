@@ -38,6 +38,10 @@ func stalled() (w io.Writer, free func()) {
 }
 
 func TestBacklogIsOneSystemCall(t *testing.T) {
+	wantEqual(t, "calls", testio.Fewest(func() int { return callsForABacklog(t) }), 1)
+}
+
+func callsForABacklog(t *testing.T) int {
 	r := newRig(t, 0)
 	r.send("[header]")
 	s := r.join(fanout.Disconnect)
@@ -48,13 +52,14 @@ func TestBacklogIsOneSystemCall(t *testing.T) {
 	}
 	_ = r.Close()
 	near, far := testio.Conns(t, "tcp")
-	wantEqual(t, "calls", testio.WriteCalls(t, func() {
+	calls := testio.WriteCalls(t, func() {
 		n, err := s.WriteTo(near)
 		wantErr(t, err, nil)
 		wantEqual(t, "written", n, int64(len(want)))
-	}), 1)
+	})
 	_ = near.Close()
 	wantEqual(t, "the same bytes", bytes.Equal(testio.Drain(far)(), want), true)
+	return calls
 }
 
 // A wrapper hides all of a sink's methods but Write.

@@ -28,3 +28,8 @@ func WriteCalls(t testing.TB, f func()) int {
 	f()
 	return count() - before
 }
+
+// Fewest returns the least result of three tries that each count with WriteCalls. The system may
+// add a call to any one: the runtime wakes its network poller with a write, and a socket may
+// take a write in parts.
+func Fewest(try func() int) int { return min(try(), try(), try()) }
