@@ -2,6 +2,7 @@ package poolio_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -16,7 +17,6 @@ import (
 func serveLines(conn net.Conn) error {
 	r, w := poolio.NewReader(conn, poolio.WithLimit(8<<10)), poolio.NewWriter(conn)
 	defer r.Release()
-	defer w.Close() // after an error, too, the earlier lines are answered
 	r.BeforeRead(func() error {
 		_ = conn.SetDeadline(time.Now().Add(time.Minute)) // an idle timeout
 		return w.Flush()
@@ -26,7 +26,7 @@ func serveLines(conn net.Conn) error {
 		if err == io.EOF {
 			return w.Close()
 		} else if err != nil {
-			return err
+			return errors.Join(err, w.Close()) // the earlier lines are still answered
 		}
 		_, _ = w.Write(bytes.ToUpper(line)) // the next Flush reports an error
 	}
