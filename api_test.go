@@ -78,11 +78,12 @@ func TestExportedAPIIsTheListedOne(t *testing.T) {
 		for _, name := range names {
 			file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
 			wantErr(t, err, nil)
+			if file.Name.Name == "main" || strings.HasSuffix(name, "_test.go") {
+				continue
+			}
 			for _, decl := range file.Decls {
 				for _, line := range exported(decl) {
-					if file.Name.Name != "main" && !strings.HasSuffix(name, "_test.go") {
-						lines = append(lines, file.Name.Name+": "+line)
-					}
+					lines = append(lines, file.Name.Name+": "+line)
 				}
 			}
 		}

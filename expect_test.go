@@ -131,7 +131,8 @@ func collectUntil(t testing.TB, what string, done func() bool) {
 	t.Fatalf("gave up waiting until %s", what)
 }
 
-func liveHeap() int64 {
+// heapNow returns the bytes of heap that are allocated. Unlike testio.LiveHeap it collects nothing.
+func heapNow() int64 {
 	var m runtime.MemStats
 	runtime.ReadMemStats(&m)
 	return int64(m.HeapAlloc)

@@ -88,14 +88,14 @@ func TestHugeBlockGoesBackAndNeverServesSmallRequests(t *testing.T) {
 	for _, c := range []poolio.PoolConfig{{}, {Checked: true}} {
 		p := poolio.NewPool(c)
 		runtime.GC()
-		before := liveHeap()
+		before := heapNow()
 		huge := checkout(t, p, 256*MiB)
 		huge.Release()
 		collectUntil(t, "the memory is back", func() bool {
 			small := checkout(t, p, KiB)
 			defer small.Release()
 			wantInUse(t, p, KiB)
-			return liveHeap() < before+16*MiB
+			return heapNow() < before+16*MiB
 		})
 		huge.Release() // the stale handle was alive throughout
 		wantEqual(t, "Leaked", p.Stats().Leaked, 0)
@@ -108,11 +108,11 @@ func TestCountsOutliveIdleBlocks(t *testing.T) {
 	for i := range held {
 		held[i] = checkout(t, p, MiB)
 	}
-	full := liveHeap()
+	full := heapNow()
 	for _, b := range held {
 		b.Release()
 	}
-	collectUntil(t, "the idle blocks are collected", func() bool { return liveHeap() < full-90*MiB })
+	collectUntil(t, "the idle blocks are collected", func() bool { return heapNow() < full-90*MiB })
 	wantEqual(t, "Stats", p.Stats(), poolio.Stats{Checkouts: 100, Misses: 100})
 }
 
@@ -120,9 +120,9 @@ func TestDroppedPoolIsCollectedWithItsReserve(t *testing.T) {
 	p := poolio.NewPool(poolio.PoolConfig{BlockSize: MiB, Reserve: 100})
 	stale := checkout(t, p, 1)
 	stale.Release()
-	full := liveHeap()
+	full := heapNow()
 	runtime.KeepAlive(p)
-	collectUntil(t, "the reserve is collected", func() bool { return liveHeap() < full-90*MiB })
+	collectUntil(t, "the reserve is collected", func() bool { return heapNow() < full-90*MiB })
 	stale.Release()
 }
 

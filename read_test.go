@@ -260,14 +260,14 @@ func TestMemoryFollowsTheBytesAndNotTheClaim(t *testing.T) {
 
 func TestResultOfAWrongHintDoesNotPinIt(t *testing.T) {
 	runtime.GC()
-	before := liveHeap()
+	before := heapNow()
 	var kept [][]byte
 	for range 100 {
 		got, _ := poolio.ReadAll(&testio.Stream{Data: []byte("short")}, poolio.WithSizeHint(MiB))
 		kept = append(kept, got)
 	}
 	runtime.GC()
-	wantAtMost(t, "live heap", liveHeap(), before+10*MiB)
+	wantAtMost(t, "live heap", heapNow(), before+10*MiB)
 	runtime.KeepAlive(kept)
 }
 
