@@ -7,6 +7,9 @@ LINT_VERSION := 2.12.2
 LINT_HOME := $(CURDIR)/.cache/golangci-lint-$(LINT_VERSION)
 GOLANGCI_LINT := $(LINT_HOME)/bin/golangci-lint
 
+# Cached findings hold absolute paths. Those of another checkout would escape the rules in .golangci.yml.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/lint
+
 POOLIOVET := $(CURDIR)/.cache/pooliovet
 
 .PHONY: test race portable systems versions vet lint soak fuzz bench
