@@ -12,6 +12,11 @@ import (
 
 // These are for benchstat and pprof. The comparison with peers is in bench/.
 
+const (
+	KiB = 1 << 10
+	MiB = 1 << 20
+)
+
 func BenchmarkCheckout(b *testing.B) {
 	for _, kind := range []struct {
 		name   string

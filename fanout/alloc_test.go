@@ -5,7 +5,6 @@ package fanout_test
 import (
 	"fmt"
 	"runtime"
-	"runtime/debug"
 	"testing"
 
 	"github.com/poolio/poolio"
@@ -14,7 +13,6 @@ import (
 )
 
 func TestPublishingAndDeliveringAllocateNothing(t *testing.T) {
-	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection would cool the pools
 	for _, size := range []int{10, 1000, 10_000, 100_000} {
 		r := rigOn(t, 0, poolio.NewPool(poolio.PoolConfig{}))
 		data := testio.Bytes(size)
@@ -39,8 +37,7 @@ func TestPublishingAndDeliveringAllocateNothing(t *testing.T) {
 				left -= <-written
 			}
 		}
-		testing.AllocsPerRun(20, round)
-		wantEqual(t, fmt.Sprint("allocations for 60 messages of ", size), testing.AllocsPerRun(20, round), 0)
+		wantEqual(t, fmt.Sprint("allocations for 60 messages of ", size), testio.Allocations(round), 0)
 	}
 }
 

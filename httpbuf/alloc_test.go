@@ -8,12 +8,13 @@ import (
 
 	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/httpbuf"
+	"github.com/poolio/poolio/internal/testio"
 )
 
 func TestReadingABodyAllocatesNothing(t *testing.T) {
 	data, body := make([]byte, 200_000), new(spy)
 	r := &http.Request{Body: body, ContentLength: int64(len(data))}
-	if got := testing.AllocsPerRun(20, func() {
+	if got := testio.Allocations(func() {
 		body.Data = data
 		v, _ := httpbuf.ReadRequestBody(r, MiB, poolio.WithPool(nil))
 		v.Release()

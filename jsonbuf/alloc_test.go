@@ -4,17 +4,16 @@ package jsonbuf_test
 
 import (
 	"io"
-	"runtime/debug"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/testio"
 	"github.com/poolio/poolio/jsonbuf"
 )
 
 func TestOnlyValueAllocates(t *testing.T) {
-	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection would cool the pool
 	text, now := strings.Repeat("<é text\xff", 20_000), time.Now()
 	build := func(b *jsonbuf.Builder) {
 		for range 200 {
@@ -53,7 +52,7 @@ func TestOnlyValueAllocates(t *testing.T) {
 			return stream.Close()
 		},
 	} {
-		if got := testing.AllocsPerRun(10, func() {
+		if got := testio.Allocations(func() {
 			if err := f(); err != nil {
 				t.Fatal(err)
 			}

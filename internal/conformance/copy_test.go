@@ -1,4 +1,4 @@
-package poolio_test
+package conformance
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package poolio_test
+package conformance
 
 import (
 	"bytes"
@@ -17,6 +17,8 @@ import (
 const (
 	KiB = 1 << 10
 	MiB = 1 << 20
+
+	projectRoot = "../.."
 )
 
 var nowhere io.Writer = testio.WriterFunc(func(p []byte) (int, error) { return len(p), nil })

@@ -1,4 +1,4 @@
-package poolio_test
+package conformance
 
 import (
 	"flag"
@@ -59,7 +59,7 @@ func exportedType(spec *ast.TypeSpec) []string {
 	}
 	lines := []string{fmt.Sprint("type ", spec.Name, " struct")}
 	for _, field := range s.Fields.List {
-		if field.Names == nil {
+		if field.Names == nil && token.IsExported(strings.TrimPrefix(types.ExprString(field.Type), "*")) {
 			lines = append(lines, lines[0]+", embedded "+types.ExprString(field.Type))
 		}
 		for _, name := range field.Names {
@@ -72,6 +72,7 @@ func exportedType(spec *ast.TypeSpec) []string {
 }
 
 func TestExportedAPIIsTheListedOne(t *testing.T) {
+	t.Chdir(projectRoot)
 	var lines []string
 	for _, pattern := range []string{"*.go", "*/*.go"} {
 		names, _ := filepath.Glob(pattern)
@@ -88,7 +89,8 @@ func TestExportedAPIIsTheListedOne(t *testing.T) {
 			}
 		}
 	}
-	if slices.Sort(lines); *updateAPI {
+	slices.Sort(lines)
+	if *updateAPI {
 		wantErr(t, os.WriteFile("api.txt", []byte(strings.Join(lines, "\n")+"\n"), 0o600), nil)
 	}
 	text, err := os.ReadFile("api.txt")

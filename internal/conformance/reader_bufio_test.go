@@ -1,4 +1,4 @@
-package poolio_test
+package conformance
 
 import (
 	"bufio"
@@ -182,6 +182,94 @@ func FuzzReaderAgainstBufio(f *testing.F) {
 			}
 			history = append(history, want)
 			sources[0].asked, sources[1].asked = nil, nil
+		}
+	})
+}
+
+// A bursty source has long data, and fails at set places in it. So what it gives up to a place does
+// not depend on the lengths that it is asked for.
+type bursty struct {
+	data   []byte
+	burst  int // bytes before the next failure
+	random *rand.Rand
+}
+
+func newBursty(seed uint64) *bursty {
+	random := rand.New(rand.NewPCG(seed, 0))
+	data := text(random, random.IntN(1<<(8+random.IntN(11))))
+	if random.IntN(3) == 0 { // some lines are longer than any size
+		clear(data[len(data)/4 : len(data)*3/4])
+	}
+	return &bursty{data: data, random: random, burst: random.IntN(len(data) + 1)}
+}
+
+func (b *bursty) Read(p []byte) (int, error) {
+	if len(b.data) == 0 {
+		return 0, io.EOF
+	}
+	if b.burst == 0 {
+		b.burst = 1 + b.random.IntN(1<<b.random.IntN(18))
+		return 0, os.ErrDeadlineExceeded
+	}
+	n := copy(p, b.data[:min(b.burst, len(b.data))])
+	b.data, b.burst = b.data[n:], b.burst-n
+	return n, nil
+}
+
+// fullReads hides how much a reader has read ahead: its Read fills p, and it unreads only what
+// bufio promises that it can.
+type fullReads struct {
+	bufioReader
+	canUnread bool
+}
+
+func (r *fullReads) Read(p []byte) (int, error) { return io.ReadFull(r.bufioReader, p) }
+
+func (r *fullReads) Reset(source io.Reader) {
+	if source == io.Reader(r) {
+		source = r.bufioReader
+	}
+	r.bufioReader.Reset(source)
+}
+
+func (r *fullReads) call(op, arg byte, source func() io.Reader) string {
+	if unreads := op%20 >= 6 && op%20 <= 9; unreads && !r.canUnread {
+		return ""
+	}
+	outcome := call(r, op, arg, source)
+	r.canUnread = strings.HasSuffix(outcome, "<nil>") && !strings.HasPrefix(outcome, "Unread")
+	if strings.HasPrefix(outcome, "WriteTo") && !r.canUnread { // a sink's failure leaves any amount read ahead
+		r.Reset(source())
+	}
+	return outcome
+}
+
+// NewReader changes the length of its reads, so only its results are those of bufio at its size.
+func FuzzGrowingReaderAgainstBufio(f *testing.F) {
+	for seed := range testio.Rounds(100) {
+		f.Add(uint64(seed), testio.Bytes(200+seed))
+	}
+	f.Fuzz(func(t *testing.T, seed uint64, program []byte) {
+		sources := func() func() io.Reader {
+			seed := seed
+			return func() io.Reader {
+				seed++
+				return newBursty(seed)
+			}
+		}
+		nextOurs, nextStd := sources(), sources()
+		var pool *poolio.Pool
+		if seed%2 == 0 {
+			pool = pooliotest.NewPool(t)
+		}
+		r := poolio.NewReader(nextOurs(), poolio.WithPool(pool))
+		defer r.Release()
+		ours, std := fullReads{bufioReader: r}, fullReads{bufioReader: bufio.NewReaderSize(nextStd(), r.Size())}
+		for i := 0; i+1 < len(program); i += 2 {
+			got, want := ours.call(program[i], program[i+1], nextOurs), std.call(program[i], program[i+1], nextStd)
+			if got != want {
+				t.Fatalf("call %d: got %d bytes of %.200s\nwant %d bytes of %.200s", i/2, len(got), got, len(want), want)
+			}
 		}
 	})
 }

@@ -1,6 +1,6 @@
 //go:build unix && !purego
 
-package poolio_test
+package conformance
 
 import (
 	"errors"

@@ -1,4 +1,4 @@
-package poolio_test
+package conformance
 
 import (
 	"os"
@@ -9,6 +9,7 @@ import (
 )
 
 func TestCodeInTheManualIsThatOfAnExample(t *testing.T) {
+	t.Chdir(projectRoot)
 	read := func(name string) string {
 		data, err := os.ReadFile(name)
 		wantErr(t, err, nil)

@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package poolio_test
+package conformance
 
 import (
 	"os"

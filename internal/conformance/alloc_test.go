@@ -3,13 +3,12 @@
 // Under the race detector a sync.Pool drops what it is given at random, so no
 // pool is ever warm.
 
-package poolio_test
+package conformance
 
 import (
 	"bytes"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"testing"
 	"time"
 
@@ -17,13 +16,9 @@ import (
 	"github.com/poolio/poolio/internal/testio"
 )
 
-func wantAllocs(t *testing.T, what string, want float64, f func()) {
+func wantAllocs(t *testing.T, what string, want int, f func()) {
 	t.Helper()
-	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection would cool the pool
-	for range 3 {
-		f()
-	}
-	wantEqual(t, "allocations of "+what, testing.AllocsPerRun(5, f), want)
+	wantEqual(t, "allocations of "+what, testio.Allocations(f), want)
 }
 
 func TestWholeReadsAllocateOnlyTheResult(t *testing.T) {
@@ -109,30 +104,30 @@ func TestReaderAllocatesNothingPerFrame(t *testing.T) {
 	near, far := testio.Conns(t, "tcp")
 	go func() { _, _ = poolio.Copy(far, endless('\n')) }()
 	for name, source := range map[string]io.Reader{"stream": endless('\n'), "tcp": near} {
-		r := poolio.NewReader(source)
-		r.BeforeRead(func() error { return nil })
-		var kept [64]poolio.View
-		i := 0
-		frame := func() {
-			n, sum := []int{100, KiB, 4 * KiB, 70_000}[i%4], 0
-			_, _ = r.ReadBE(3)
-			_, _ = r.ReadUvarint()
-			_, _ = r.ReadUntil("\n\n")
-			_, _, _ = r.ReadLine()
-			_, _ = r.Next(n)
-			_ = r.ReadRange(n, func(p []byte) { sum += len(p) })
-			_, _ = r.CopyN(nowhere, int64(n))
-			_ = r.Skip(n)
-			kept[i].Release()
-			kept[i], _ = r.Take(n)
-			i = (i + 1) % len(kept)
+		for _, n := range []int{100, KiB, 4 * KiB, 70_000} {
+			r := poolio.NewReader(source)
+			r.BeforeRead(func() error { return nil })
+			var kept [64]poolio.View
+			wantAllocs(t, fmt.Sprint(2*len(kept), " frames of ", n, " from ", name), 0, func() {
+				for i := range 2 * len(kept) {
+					sum, slot := 0, &kept[i%len(kept)]
+					_, _ = r.ReadBE(3)
+					_, _ = r.ReadUvarint()
+					_, _ = r.ReadUntil("\n\n")
+					_, _, _ = r.ReadLine()
+					_, _ = r.Next(n)
+					_ = r.ReadRange(n, func(p []byte) { sum += len(p) })
+					_, _ = r.CopyN(nowhere, int64(n))
+					_ = r.Skip(n)
+					slot.Release()
+					*slot, _ = r.Take(n)
+				}
+			})
+			for _, v := range kept {
+				v.Release()
+			}
+			r.Release()
 		}
-		// A connection's reads vary in size, so its pool is warm only on average.
-		wantEqual(t, "allocations from "+name, testing.AllocsPerRun(3000, frame), 0)
-		for _, v := range kept {
-			v.Release()
-		}
-		r.Release()
 	}
 }
 
@@ -140,7 +135,7 @@ func TestResetToAConnectionAllocatesOnlyItsRawHandle(t *testing.T) {
 	near, _ := testio.Conns(t, "tcp")
 	r := poolio.NewReader(near)
 	defer r.Release()
-	wantAtMost(t, "allocations", int(testing.AllocsPerRun(10, func() { r.Reset(near) })), 1)
+	wantAtMost(t, "allocations", testio.Allocations(func() { r.Reset(near) }), 1)
 }
 
 func TestWritersAllocateNothing(t *testing.T) {
