@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/poolio/poolio/internal/mem"
+	"github.com/poolio/poolio/internal/option"
+	"github.com/poolio/poolio/internal/stream"
+	"github.com/poolio/poolio/internal/wait"
 )
 
 var errSinkPanicked = errors.New("poolio: the sink panicked, and a batch is lost")
@@ -25,26 +27,21 @@ var errSinkPanicked = errors.New("poolio: the sink panicked, and a batch is lost
 type BatchWriter struct {
 	mu sync.Mutex
 
-	// The records that wait. Its room ends at size, and is empty unless another record may
-	// simply join them.
-	batch mem.Chain
+	// The records that wait. It has room only while another record may simply join them.
+	batch mem.Outbox
 
 	// A turn is one goroutine's use of the sink, with the batch that it took. One is
 	// under way while begun is ahead of ended.
 	begun, ended uint64
-	changed      sync.Cond
 
-	// The writers that wait for a turn, by their tickets, in the order that they get one.
-	queue   []uint64
-	tickets uint64
+	// Those who wait for a turn to end. Writers go first, since their turns also serve a Flush.
+	writers, flushers wait.Queue
 
 	err    error
 	closed bool
 	timer  *time.Timer // running while batch has records
 
 	sink     io.Writer
-	pool     *mem.Pool
-	size     int
 	maxDelay time.Duration
 }
 
@@ -55,8 +52,8 @@ type BatchWriter struct {
 // A size of zero or less means 64 KiB. With a maxDelay of zero or less, each record is
 // written at once. It honours [WithPool].
 func NewBatchWriter(w io.Writer, size int, maxDelay time.Duration, opts ...Option) *BatchWriter {
-	b := &BatchWriter{sink: w, pool: apply(opts).pool, size: writerSize(size), maxDelay: maxDelay}
-	b.changed.L = &b.mu
+	b := &BatchWriter{sink: w, maxDelay: maxDelay}
+	b.batch.InitBatch(option.Resolve(opts).Pool, writerSize(size, stream.NewSink(w)))
 	return b
 }
 
@@ -65,7 +62,7 @@ func NewBatchWriter(w io.Writer, size int, maxDelay time.Duration, opts ...Optio
 func (b *BatchWriter) Write(p []byte) (int, error) {
 	b.mu.Lock()
 	if room := b.batch.Room(); len(p) < len(room) {
-		b.batch.Commit(copy(room, p))
+		b.batch.Extend(copy(room, p))
 		b.mu.Unlock()
 		return len(p), nil
 	}
@@ -76,7 +73,7 @@ func (b *BatchWriter) Write(p []byte) (int, error) {
 func (b *BatchWriter) WriteString(s string) (int, error) {
 	b.mu.Lock()
 	if room := b.batch.Room(); len(s) < len(room) {
-		b.batch.Commit(copy(room, s))
+		b.batch.Extend(copy(room, s))
 		b.mu.Unlock()
 		return len(s), nil
 	}
@@ -87,22 +84,28 @@ func (b *BatchWriter) WriteString(s string) (int, error) {
 func addRecord[T string | []byte](b *BatchWriter, record T, alone func(*BatchWriter, T) error) (int, error) {
 	defer b.mu.Unlock()
 	n := len(record)
-	b.await(n)
+	if !b.fits(n) {
+		b.writers.Wait(&b.mu, nil, func() bool { return b.fits(n) || b.closed || b.err != nil || b.begun == b.ended })
+		b.flushers.Wake()
+	}
 	if err := b.failure(); err != nil || n == 0 {
 		return 0, err
 	}
+	var full mem.Chain
 	switch {
 	case b.fits(n):
-		b.batch.Commit(copy(b.room(), record))
-	case n >= b.size || b.maxDelay <= 0:
-		b.turn(b.take(), func() error { return alone(b, record) })
-	case n == b.size-b.batch.Len():
-		b.batch.Commit(copy(b.room(), record))
-		b.turn(b.take(), nil)
+		put(b, record)
+	case n >= b.batch.Size() || b.maxDelay <= 0:
+		b.take(&full)
+		b.turn(&full, func() error { return alone(b, record) })
+	case n == b.batch.Available():
+		put(b, record)
+		b.take(&full)
+		b.turn(&full, nil)
 	default:
-		full := b.take()
-		b.batch.Commit(copy(b.room(), record))
-		b.turn(full, nil)
+		b.take(&full)
+		put(b, record)
+		b.turn(&full, nil)
 	}
 	if b.err != nil {
 		return 0, b.err
@@ -111,36 +114,17 @@ func addRecord[T string | []byte](b *BatchWriter, record T, alone func(*BatchWri
 }
 
 // fits reports whether a record of n bytes can join the batch without a turn.
-func (b *BatchWriter) fits(n int) bool {
-	return n == 0 || n < b.size-b.batch.Len() && b.maxDelay > 0
-}
-
-// await returns when a record of n bytes fits, can have a turn, or is refused. Without the
-// queue, the writer that ends a turn would take the next before any other had woken.
-func (b *BatchWriter) await(n int) {
-	b.tickets++
-	ticket := b.tickets
-	b.queue = append(b.queue, ticket)
-	for !b.fits(n) && !b.closed && b.err == nil && (b.begun > b.ended || b.queue[0] != ticket) {
-		b.changed.Wait()
-	}
-	i, _ := slices.BinarySearch(b.queue, ticket)
-	b.queue = slices.Delete(b.queue, i, i+1)
-	if i == 0 && b.begun == b.ended && (b.fits(n) || b.closed) {
-		b.changed.Broadcast() // it leaves its turn to the next
-	}
-}
+func (b *BatchWriter) fits(n int) bool { return n == 0 || n < b.batch.Available() && b.maxDelay > 0 }
 
 func (b *BatchWriter) writeAlone(record []byte) error {
-	_, err := write(b.sink, record)
+	_, err := stream.Write(b.sink, record)
 	return err
 }
 
 func (b *BatchWriter) writeStringAlone(record string) error {
-	block := b.pool.GetAnyway(len(record))
+	block := b.batch.Pool().GetAnyway(len(record))
 	defer block.Release()
-	n := copy(block.Bytes(), record)
-	return b.writeAlone(block.Bytes()[:n:n])
+	return b.writeAlone(block.Bytes()[:copy(block.Bytes(), record)])
 }
 
 // failure returns why no more records are accepted.
@@ -154,47 +138,45 @@ func (b *BatchWriter) failure() error {
 	return ErrReleased
 }
 
-// room returns the room in the batch, and begins one if there is none.
-func (b *BatchWriter) room() []byte {
-	if !b.batch.Opened() {
-		b.batch.ForBatchWriter()
-		b.batch.Open(b.pool.Working(b.size))
-		b.batch.Bound(b.size)
-		if b.timer == nil {
-			b.timer = time.AfterFunc(b.maxDelay, func() { _ = b.Flush() }) // b.err keeps the error
-		} else {
-			b.timer.Reset(b.maxDelay)
-		}
+// put adds a record that fits. The first of a batch starts the timer.
+func put[T string | []byte](b *BatchWriter, record T) {
+	switch {
+	case b.batch.Len() > 0:
+	case b.timer == nil:
+		b.timer = time.AfterFunc(b.maxDelay, func() { _ = b.Flush() }) // b.err keeps the error
+	default:
+		b.timer.Reset(b.maxDelay)
 	}
-	return b.batch.Room()
+	mem.Put(&b.batch, record)
 }
 
 // take removes the batch. A timer that has fired already only sends the next one early.
-func (b *BatchWriter) take() (batch mem.Chain) {
-	if b.batch.Opened() {
+func (b *BatchWriter) take(batch *mem.Chain) {
+	if b.batch.Len() > 0 {
 		b.timer.Stop()
 	}
-	batch, b.batch = b.batch, mem.Chain{}
-	return batch
+	b.batch.Detach(batch)
 }
 
 // turn writes a batch, and calls then unless it is nil, without the lock. No other turn
 // is under way.
-func (b *BatchWriter) turn(batch mem.Chain, then func() error) {
+func (b *BatchWriter) turn(batch *mem.Chain, then func() error) {
 	b.begun++
 	b.mu.Unlock()
 	err := errSinkPanicked
 	defer func() {
 		batch.Release()
 		b.mu.Lock()
-		if b.err = err; err != nil {
-			lost := b.take()
-			lost.Release()
+		b.err = err
+		if err != nil {
+			b.take(batch)
+			batch.Release()
 		}
 		b.ended++
-		b.changed.Broadcast()
+		b.writers.Wake()
+		b.flushers.Wake()
 	}()
-	_, failed := sendChain(b.sink, &batch)
+	_, failed := stream.Send(b.sink, batch)
 	if failed == nil && then != nil {
 		failed = then()
 	}
@@ -216,12 +198,14 @@ func (b *BatchWriter) drain() error {
 	if b.batch.Len() > 0 {
 		last++
 	}
-	for b.ended < last && b.err == nil {
-		if b.begun == b.ended && len(b.queue) == 0 {
-			b.turn(b.take(), nil)
-		} else {
-			b.changed.Wait()
-		}
+	done := func() bool { return b.ended >= last || b.err != nil }
+	if !done() {
+		b.flushers.Wait(&b.mu, nil, func() bool { return done() || b.begun == b.ended && b.writers.Empty() })
+	}
+	if !done() {
+		var batch mem.Chain
+		b.take(&batch)
+		b.turn(&batch, nil)
 	}
 	return b.err
 }
@@ -234,9 +218,10 @@ func (b *BatchWriter) Close() error {
 	defer b.mu.Unlock()
 	again := b.closed
 	b.closed = true
-	b.batch.Bound(0)
-	b.changed.Broadcast()
-	if err := b.drain(); !again {
+	b.batch.Stop(true)
+	b.writers.Wake()
+	err := b.drain()
+	if !again {
 		return err
 	}
 	return b.failure()

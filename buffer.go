@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/poolio/poolio/internal/mem"
+	"github.com/poolio/poolio/internal/option"
+	"github.com/poolio/poolio/internal/stream"
 )
 
 // A Buffer is a queue of bytes in pooled blocks, which grows without moving what
@@ -19,7 +21,13 @@ type Buffer struct {
 	_     noCopy
 	chain mem.Chain
 	pool  *mem.Pool // nil means the default pool
-	below int64     // how far the limit is below noLimit, so that zero means none
+
+	// limitBelowMax is how far the limit is below the largest int, so that zero means none.
+	limitBelowMax int
+
+	// These are for a source or a sink that uses the Buffer while it is being called.
+	calls   int32
+	emptied uint32 // counts Reset and Release
 }
 
 // NewBuffer returns an empty Buffer. It honours [WithPool], and [WithLimit],
@@ -35,18 +43,24 @@ func NewBuffer(opts ...Option) *Buffer {
 //
 //go:noinline
 func (b *Buffer) configure(opts []Option) {
-	s := apply(opts)
-	b.pool, b.below = s.pool, noLimit-s.limit
+	s := option.Resolve(opts)
+	b.pool, b.limitBelowMax = s.Pool, math.MaxInt-int(min(s.Limit, math.MaxInt))
 }
 
 func (b *Buffer) mem() *mem.Pool {
 	if b.pool == nil {
-		return defaultPool.blocks
+		return mem.Default
 	}
 	return b.pool
 }
 
-func (b *Buffer) limit() int { return int(min(noLimit-b.below, math.MaxInt)) }
+func (b *Buffer) limit() int { return math.MaxInt - b.limitBelowMax }
+
+// unlimited reports whether a write that fits the room needs no other test. Where an int has 32 bits,
+// shared views can bring Len near its end.
+func (b *Buffer) unlimited() bool {
+	return b.limitBelowMax == 0 && (math.MaxInt > math.MaxInt32 || b.Len() < mem.MaxBlock)
+}
 
 // admit returns an error if n more bytes would pass the limit.
 func (b *Buffer) admit(n int) error {
@@ -81,8 +95,8 @@ func (b *Buffer) String() string {
 // Write appends p. If that would pass the limit or the budget, it writes nothing
 // and returns [ErrTooLarge] or [ErrBudget].
 func (b *Buffer) Write(p []byte) (int, error) {
-	if room := b.chain.Room(); len(p) <= len(room) && b.below == 0 {
-		b.chain.Commit(len(p))
+	if room := b.chain.Room(); len(p) <= len(room) && b.unlimited() {
+		b.chain.Extend(len(p))
 		return copy(room, p), nil
 	}
 	return writeSlow(b, p)
@@ -90,8 +104,8 @@ func (b *Buffer) Write(p []byte) (int, error) {
 
 // WriteString is like Write.
 func (b *Buffer) WriteString(s string) (int, error) {
-	if room := b.chain.Room(); len(s) <= len(room) && b.below == 0 {
-		b.chain.Commit(len(s))
+	if room := b.chain.Room(); len(s) <= len(room) && b.unlimited() {
+		b.chain.Extend(len(s))
 		return copy(room, s), nil
 	}
 	return writeSlow(b, s)
@@ -99,8 +113,8 @@ func (b *Buffer) WriteString(s string) (int, error) {
 
 // WriteByte is like Write.
 func (b *Buffer) WriteByte(c byte) error {
-	if room := b.chain.Room(); len(room) > 0 && b.below == 0 {
-		b.chain.Commit(1)
+	if room := b.chain.Room(); len(room) > 0 && b.unlimited() {
+		b.chain.Extend(1)
 		room[0] = c
 		return nil
 	}
@@ -109,9 +123,6 @@ func (b *Buffer) WriteByte(c byte) error {
 }
 
 func writeSlow[T string | []byte](b *Buffer, data T) (int, error) {
-	if b.below == 0 && b.chain.Begin(b.mem(), len(data)) {
-		return copy(*b.chain.Tail(), data), nil
-	}
 	if err := b.admit(len(data)); err != nil {
 		return 0, err
 	}
@@ -140,24 +151,11 @@ func (b *Buffer) WriteView(v View) (int, error) {
 // It keeps all that it read, after an error too. At the limit it stops one byte
 // further and returns [ErrTooLarge].
 func (b *Buffer) ReadFrom(r io.Reader) (int64, error) {
-	if b.Len() > b.limit() {
-		return 0, limitError(b.limit())
-	}
-	o := settings{pool: b.mem(), limit: int64(b.limit() - b.Len()), hint: -1}
-	if n, ok := inMemory(r); ok {
-		o.hint = int64(n)
-	}
-	var s source
-	s.open(r, o)
-	idle := b.Len() == 0 && len(b.chain.Room()) == 0
-	err := s.finish(s.gather(&b.chain, toTheEnd))
-	if s.got > s.limit {
-		err = limitError(b.limit())
-	}
-	if idle && s.got == 0 {
-		b.chain.Release()
-	}
-	return s.got, err
+	var in stream.Input
+	in.Open(r, memorySize(r), option.Settings{Pool: b.mem(), Hint: -1})
+	b.calls++
+	defer func() { b.calls-- }()
+	return in.ReadTo(&b.chain, b.limit())
 }
 
 // Grow makes room for n more bytes in one piece, which AvailableBuffer then
@@ -168,9 +166,7 @@ func (b *Buffer) Grow(n int) {
 	if n < 0 {
 		panic("poolio: Buffer.Grow: negative count")
 	}
-	if n > len(b.chain.Room()) {
-		b.chain.Grow(b.mem(), min(n, b.limit()-b.Len()))
-	}
+	b.chain.Grow(b.mem(), min(n, b.limit()-b.Len()))
 }
 
 // AvailableBuffer returns an empty slice whose capacity is the room at the end
@@ -207,11 +203,23 @@ func (b *Buffer) ReadByte() (byte, error) {
 }
 
 // WriteTo writes the unread bytes to w as [View.WriteTo] does, and removes those
-// that w accepted.
+// that w accepted. While w is being called, b does not have them.
 func (b *Buffer) WriteTo(w io.Writer) (int64, error) {
-	n, err := sendChain(w, &b.chain)
-	b.chain.Discard(min(int(n), b.Len())) // the sink may have emptied b
-	return n, err
+	var out mem.Chain
+	b.chain.Detach(&out)
+	emptied, sent := b.emptied, 0
+	b.calls++
+	defer func() {
+		b.calls--
+		if emptied != b.emptied || sent > 0 && sent == out.Len() {
+			out.Release()
+			return
+		}
+		out.Discard(sent)
+		b.chain.Reattach(&out)
+	}()
+	sent, err := stream.Send(w, &out)
+	return int64(sent), err
 }
 
 // Take removes the first n bytes and returns them as a View, which the caller
@@ -230,7 +238,7 @@ func (b *Buffer) Take(n int) (View, error) {
 	case n <= b.Len():
 		return View{h: b.chain.Take(b.mem(), n)}, nil
 	case n > b.limit():
-		return View{}, limitError(b.limit())
+		return View{}, mem.LimitError(b.limit())
 	case b.Len() == 0:
 		return View{}, io.EOF
 	}
@@ -256,7 +264,20 @@ func (b *Buffer) Truncate(n int) {
 
 // Reset empties b. It may keep one block for later writes, so it does not take
 // the place of Release.
-func (b *Buffer) Reset() { b.chain.Reset(b.mem()) }
+func (b *Buffer) Reset() {
+	b.noteEmptied()
+	b.chain.Reset(b.mem())
+}
 
 // Release empties b and returns all its blocks. The Buffer can be used again.
-func (b *Buffer) Release() { b.chain.Release() }
+func (b *Buffer) Release() {
+	b.noteEmptied()
+	b.chain.Release()
+}
+
+func (b *Buffer) noteEmptied() {
+	if b.calls > 0 {
+		b.emptied++
+		b.mem().ReleasedInCall("Buffer")
+	}
+}

@@ -33,12 +33,3 @@ func intSizeError(n int) error {
 	}
 	return fmt.Errorf("poolio: an integer has 1 to %d bytes, not %d", maxIntSize, n)
 }
-
-// A limitError is ErrTooLarge with the limit that was passed.
-type limitError int64
-
-func (e limitError) Unwrap() error { return ErrTooLarge }
-
-func (e limitError) Error() string {
-	return fmt.Sprintf("%v: more than the limit of %d bytes", ErrTooLarge, int64(e))
-}

@@ -9,10 +9,6 @@ import (
 	"github.com/poolio/poolio/internal/mem"
 )
 
-// At 64 KiB a system call's fixed cost is a few percent of its copying, and a
-// block still fits a core's cache many times over.
-const defaultBlockSize = 64 << 10
-
 // PoolConfig describes a pool. The zero PoolConfig is that of the default pool.
 type PoolConfig struct {
 	// BlockSize is the size of the blocks that long data is chained from, and of
@@ -55,10 +51,7 @@ type noCopy struct{}
 func (*noCopy) Lock()   {}
 func (*noCopy) Unlock() {}
 
-var defaultPool = Pool{blocks: mem.NewPool(mem.Config{
-	BlockSize: defaultBlockSize,
-	Checked:   mem.CheckedByEnvironment(),
-})}
+var defaultPool = Pool{blocks: mem.Default}
 
 // DefaultPool returns the pool that serves calls which name no other. It has no
 // reserve and no budget, and is checked if the program starts with
@@ -68,7 +61,7 @@ func DefaultPool() *Pool { return &defaultPool }
 // NewPool returns a new pool. It panics if a field of c is negative or too large.
 // A pool needs no closing: the collector takes it, reserve and all.
 func NewPool(c PoolConfig) *Pool {
-	c.BlockSize = cmp.Or(c.BlockSize, defaultBlockSize)
+	c.BlockSize = cmp.Or(c.BlockSize, mem.DefaultSize)
 	mustLieIn("BlockSize", int64(c.BlockSize), mem.MaxBlock)
 	mustLieIn("Reserve", int64(c.Reserve), maxReserve(c.BlockSize))
 	mustLieIn("Budget", c.Budget, math.MaxInt64)
@@ -90,7 +83,7 @@ func mustLieIn(field string, value, most int64) {
 
 func (p *Pool) mem() *mem.Pool {
 	if p == nil || p.blocks == nil {
-		return defaultPool.blocks
+		return mem.Default
 	}
 	return p.blocks
 }
@@ -98,7 +91,7 @@ func (p *Pool) mem() *mem.Pool {
 // Checkout returns n writable bytes from the default pool. The caller releases
 // them. Like make, it panics if n is negative or absurdly large.
 func Checkout(n int) Block {
-	h, err := defaultPool.blocks.Checkout(n)
+	h, err := mem.Default.Checkout(n)
 	if err != nil {
 		panic(err)
 	}

@@ -4,6 +4,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
+
+	"github.com/poolio/poolio/internal/mem"
 )
 
 // This file has the calls that return a whole item or consume nothing.
@@ -18,51 +21,41 @@ var errVarintOverflow = errors.New("poolio: ReadUvarint: the number does not fit
 //
 // An n past the limit gets [ErrTooLarge] before anything is read. Below it, memory follows
 // the bytes that arrive, so n may come from a stranger.
-func (r *Reader) Next(n int) ([]byte, error) { return r.next(n, (*Reader).nextSlow) }
+func (r *Reader) Next(n int) ([]byte, error) { return r.next(r.in, n, (*Reader).nextSlow) }
 
 // next takes its slow path as a parameter, because the compiler counts a call of a parameter as
 // cheap, and so inlines Next.
-func (r *Reader) next(n int, slow func(*Reader, int) ([]byte, error)) (p []byte, _ error) {
-	if p = r.window[r.at:]; uint(n-1) >= uint(min(len(p), r.limit)) {
-		return slow(r, n)
+func (r *Reader) next(in *input, n int, slow func(*Reader, int) ([]byte, error)) (p []byte, err error) {
+	p = in.Bytes[in.At:]
+	if uint(n-1) >= uint(min(len(p), r.limit)) {
+		p, err = slow(r, n)
+		return
 	}
-	r.at += n
-	r.last = 0
-	return p[:n:n], nil
+	in.At += n
+	in.last = 0
+	p = p[:n:n]
+	return
 }
 
 func (r *Reader) nextSlow(n int) ([]byte, error) {
-	if r.guard != nil {
-		return r.guard.lend(r.reading().Next(n))
-	}
-	if n > r.limit || !r.topUp(n) {
-		if err := r.await(n, framing); err != nil {
-			return nil, err
-		}
+	if err := r.requestItem(n, r.limit, mem.Exact); err != nil {
+		return nil, err
 	}
 	return r.borrow(n), nil
 }
 
-// borrow consumes and returns n bytes of the window.
-func (r *Reader) borrow(n int) []byte {
-	p := r.window[r.at:][:n:n]
-	r.at += n
-	return p
-}
-
-// await is gather for a whole item, with the errors of Next. An integer is peeked at, and
-// knows no limit.
-func (r *Reader) await(n int, why purpose) error {
-	if err := r.begin(int64(n)); err != nil {
+// requestItem is request for a whole item, with the errors of Next.
+func (r *Reader) requestItem(n, limit int, need mem.Need) error {
+	if err := r.beginCount(int64(n)); err != nil {
 		return err
 	}
-	if n > r.limit && why != peeking {
-		return fmt.Errorf("%w: an item of %d bytes is more than the limit of %d", ErrTooLarge, n, r.limit)
+	if n > limit {
+		return fmt.Errorf("%w: an item of %d bytes is more than the limit of %d", ErrTooLarge, n, limit)
 	}
-	if err := r.gather(n, why); err != nil {
+	if err := r.request(n, need); err != nil {
 		return err
 	}
-	if have := r.buffered(); have < n {
+	if have := r.in.Len(); have < n {
 		return r.cutShort(have > 0)
 	}
 	return nil
@@ -73,44 +66,27 @@ func (r *Reader) await(n int, why purpose) error {
 // A short one is copied, so that it keeps at most 16 times its length in use, or 64 times from
 // a length of 1 KiB.
 //
-// Under a budget with no room for the copy it shares, and once the budget is overdrawn it returns
-// [ErrBudget] and consumes nothing.
+// Under a budget with no room for the copy it shares. If that would cost the Reader a new block
+// and the budget is overdrawn, it returns [ErrBudget] and consumes nothing.
 func (r *Reader) Take(n int) (View, error) {
-	if uint(n-1) >= uint(len(r.window)-r.at) || n > r.limit {
-		if r.guard != nil {
-			return r.reading().Take(n)
-		}
-		if err := r.await(n, taking); err != nil || n == 0 {
+	if in := r.in; uint(n-1) >= uint(len(in.Bytes)-in.At) || n > r.limit || in.Pool != r.pool {
+		if err := r.requestItem(n, r.limit, mem.Spread); err != nil || n == 0 {
 			return View{}, err
 		}
-		if r.load(); n > len(r.window) {
-			return r.takePieces(n)
-		}
+		_ = r.in.Join(1, mem.Exact) // which needs no memory
 	}
-	r.last = 0
-	h, ok := r.chain.Keep(r.pool, r.window[r.at:r.at+n], len(r.window)-r.at-n)
-	if !ok {
-		return View{}, r.pool.Refuse(n)
-	}
-	r.at += n
-	return View{h: h}, nil
-}
-
-func (r *Reader) takePieces(n int) (View, error) {
-	if r.pool.Overdrawn() {
-		return View{}, r.pool.Refuse(n)
-	}
-	h := r.chain.Take(r.pool, n)
-	r.offset += int64(n)
-	r.window = r.chain.Front()
-	return View{h: h}, nil
+	in := r.in
+	in.last = 0
+	h, err := in.Take(n, in.Err == io.EOF)
+	return View{h: h}, err
 }
 
 // ReadBE returns a big-endian integer of n bytes, from 1 to 8. It fails as Next does, and
 // then consumes nothing.
 func (r *Reader) ReadBE(n int) (uint64, error) {
-	if rest := r.window[r.at:]; len(rest) >= 8 && uint(n-1) < 8 {
-		r.at, r.last = r.at+n, 0
+	in := r.in
+	if rest := in.Bytes[in.At:]; len(rest) >= 8 && uint(n-1) < 8 {
+		in.At, in.last = in.At+n, 0
 		return binary.BigEndian.Uint64(rest) >> (uint(64-8*n) & 63), nil
 	}
 	word, err := r.readWord(n)
@@ -119,8 +95,9 @@ func (r *Reader) ReadBE(n int) (uint64, error) {
 
 // ReadLE is like ReadBE for a little-endian integer.
 func (r *Reader) ReadLE(n int) (uint64, error) {
-	if rest := r.window[r.at:]; len(rest) >= 8 && uint(n-1) < 8 {
-		r.at, r.last = r.at+n, 0
+	in := r.in
+	if rest := in.Bytes[in.At:]; len(rest) >= 8 && uint(n-1) < 8 {
+		in.At, in.last = in.At+n, 0
 		return binary.LittleEndian.Uint64(rest) & (^uint64(0) >> (uint(64-8*n) & 63)), nil
 	}
 	word, err := r.readWord(n)
@@ -129,15 +106,13 @@ func (r *Reader) ReadLE(n int) (uint64, error) {
 
 // readWord consumes n bytes, and returns them followed by zeros.
 func (r *Reader) readWord(n int) (word [maxIntSize]byte, err error) {
-	r = r.reading()
-	switch {
-	case r.released:
-		return word, ErrReleased
-	case n < 1 || n > maxIntSize:
+	if (n < 1 || n > maxIntSize) && !r.in.released {
 		return word, intSizeError(n)
 	}
-	if err = r.await(n, peeking); err == nil {
-		copy(word[:], r.borrow(n))
+	err = r.requestItem(n, maxIntSize, mem.Exact)
+	if err == nil {
+		copy(word[:n], r.in.Front())
+		r.in.Advance(n)
 	}
 	return word, err
 }
@@ -145,20 +120,19 @@ func (r *Reader) readWord(n int) (word [maxIntSize]byte, err error) {
 // ReadUvarint returns an integer in the format of [binary.Uvarint]. It fails as Next does,
 // or because the number does not fit 64 bits, and then consumes nothing.
 func (r *Reader) ReadUvarint() (uint64, error) {
-	r = r.reading()
-	if err := r.begin(0); err != nil {
+	if err := r.beginCount(0); err != nil {
 		return 0, err
 	}
 	for {
-		rest := r.window[r.at:]
+		rest := r.in.Front()
 		switch v, n := binary.Uvarint(rest); {
 		case n > 0:
-			r.at += n
+			r.in.Advance(n)
 			return v, nil
 		case n < 0 || len(rest) >= binary.MaxVarintLen64:
 			return 0, errVarintOverflow
 		case !r.more():
-			return 0, r.cutShort(len(rest) > 0)
+			return 0, r.cutShort(r.in.Len() > 0)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/poolio/poolio/internal/mem"
 	"github.com/poolio/poolio/internal/scan"
 )
 
@@ -18,25 +19,28 @@ var errEmptyDelimiter = errors.New("poolio: the delimiter is empty")
 // returns the bytes so far with the error. If Size bytes have no delim, it returns them
 // with [bufio.ErrBufferFull].
 func (r *Reader) ReadSlice(delim byte) ([]byte, error) {
-	if x := &r.lines; scan.Fast && x.next < x.count && r.last == marked|unreadable|lastRead(delim) {
-		at, end := r.at, x.base+int(x.ends[x.next%uint8(len(x.ends))])
-		r.at = end
+	in := r.in
+	if x := &in.lines; scan.Fast && x.next < x.count && in.last == marked|unreadable|lastRead(delim) {
+		at, end := in.At, x.base+int(x.ends[x.next%uint8(len(x.ends))])
+		in.At = end
 		x.next++
-		return r.window[at:end:end], nil
+		return in.Bytes[at:end:end], nil
 	}
 	return r.searchSlice(delim)
 }
 
 // searchSlice is ReadSlice for a line that is not in the index.
 func (r *Reader) searchSlice(delim byte) ([]byte, error) {
-	x, state := &r.lines, marked|unreadable|lastRead(delim)
-	rest := r.window[r.at:]
+	in := r.in
+	x, state := &in.lines, marked|unreadable|lastRead(delim)
+	rest := in.Bytes[in.At:]
 	rest = rest[:min(len(rest), r.size)]
 	if scan.Fast {
-		if x.next = x.count; r.last != state {
+		x.next = x.count
+		if in.last != state {
 			x.streak = 0
 		}
-		if x.streak >= minStreak && x.build(r.at, rest, delim) {
+		if x.streak >= minStreak && x.build(in.At, rest, delim) {
 			return r.ReadSlice(delim)
 		}
 	}
@@ -44,10 +48,11 @@ func (r *Reader) searchSlice(delim byte) ([]byte, error) {
 	if n == 0 {
 		return r.readFragment(delim, len(rest), r.size)
 	}
-	if x.streak++; n > maxShortLine {
+	x.streak++
+	if n > maxShortLine {
 		x.streak = 0
 	}
-	r.at, r.last = r.at+n, state
+	in.At, in.last = in.At+n, state
 	return rest[:n:n], nil
 }
 
@@ -56,7 +61,7 @@ func (r *Reader) searchSlice(delim byte) ([]byte, error) {
 type lineIndex struct {
 	next, count uint8 // the ends from next up to count are still ahead
 	streak      uint8 // short lines in a row
-	base        int   // in the window, of the ends
+	base        int   // in the front piece, of the ends
 	ends        scan.Ends
 }
 
@@ -78,77 +83,77 @@ func (x *lineIndex) build(base int, rest []byte, delim byte) bool {
 // which have no delim. If that is less than the size, ErrBufferFull means that another
 // byte does follow.
 func (r *Reader) readFragment(delim byte, scanned, most int) (line []byte, err error) {
-	if r.guard != nil {
-		return r.guard.lend(r.reading().ReadSlice(delim))
-	}
-	if r.released {
-		return nil, ErrReleased
+	if err := r.begin(); err != nil {
+		return nil, err
 	}
 	for {
-		rest := r.window[r.at:]
+		rest := r.in.Front()
 		rest = rest[:min(len(rest), most)]
-		scanned = min(scanned, len(rest)) // the BeforeRead function may have released r
 		if i := bytes.IndexByte(rest[scanned:], delim); i >= 0 {
 			scanned += i + 1
 			break
 		}
-		if scanned = len(rest); r.err != nil && r.buffered() == scanned {
+		scanned = len(rest)
+		if r.in.stopped() && r.in.Len() == scanned {
 			err = r.takeErr()
 			break
 		}
-		if scanned == most && (most == r.size || r.buffered() > most) {
+		if scanned == most && (most == r.size || r.in.Len() > most) {
 			err = bufio.ErrBufferFull
 			break
 		}
-		_ = r.lengthen(delim, most) // no budget refuses this little
+		scanned, _ = r.lengthen(delim, scanned, most) // no budget refuses this little
 	}
 	line = r.borrow(scanned)
 	if scanned > 0 {
-		r.last = unreadable | lastRead(line[scanned-1])
+		r.in.last = unreadable | lastRead(line[scanned-1])
 	}
 	return line, err
 }
 
-// lengthen adds to the window in search of c, for an item of at most the given length.
-// Of bytes that are buffered already it adds none past c, so that parsing goes back to
-// where they lie. Its error is the budget's.
-func (r *Reader) lengthen(c byte, most int) error {
-	have := len(r.window) - r.at
+// lengthen adds to the front piece in search of c, for an item of at most the given length. Of bytes that
+// are buffered already it adds none past c, so that parsing goes back to where they lie. It returns how many
+// of the scanned bytes are still at the front, and the budget's error.
+func (r *Reader) lengthen(c byte, scanned, most int) (_ int, err error) {
+	in, start, have := r.in, r.in.Offset(), len(r.in.Front())
 	switch {
-	case r.buffered() == have && have < r.size:
-		return r.fill(min(2*have+1, r.size), scanning)
-	case r.buffered() == have:
-		return r.fill(most, scanning)
+	case in.Len() == have && have < r.size:
+		err = r.fill(min(2*have+1, r.size), mem.AtMost)
+	case in.Len() == have:
+		err = r.fill(max(most, have+1), mem.AtMost)
+	case have == 0:
+		err = in.Join(1, mem.AtMost)
+	default:
+		next := in.Next()
+		next = next[:min(len(next), most-have)]
+		if i := bytes.IndexByte(next, c); i >= 0 {
+			next = next[:i+1]
+		}
+		err = in.Join(have+len(next), mem.AtMost)
 	}
-	if r.load(); len(r.window) > have {
-		return nil
+	if r.in != in || in.Offset() != start {
+		return 0, err
 	}
-	next := r.chain.Second()
-	next = next[:min(len(next), most-have)]
-	if i := bytes.IndexByte(next, c); i >= 0 {
-		next = next[:i+1]
-	}
-	return r.flatten(have+len(next), scanning)
+	return min(scanned, len(in.Front())), err
 }
 
 // ReadLine borrows a line without its "\n" or "\r\n". A line longer than Size comes in
 // parts, each but the last with isPrefix set. It returns a line or an error, never both.
 func (r *Reader) ReadLine() (line []byte, isPrefix bool, err error) {
-	if r.guard != nil {
-		return r.guard.readLine()
-	}
 	line, err = r.ReadSlice('\n')
 	n := len(line)
 	switch {
 	case n == 0:
 		return nil, false, err
 	case err == bufio.ErrBufferFull:
-		if isPrefix = true; line[n-1] == '\r' { // a newline may follow
-			r.at--
+		isPrefix = true
+		if line[n-1] == '\r' { // a newline may follow
+			r.in.Advance(-1)
 			n--
 		}
 	case line[n-1] == '\n':
-		if n--; n > 0 && line[n-1] == '\r' {
+		n--
+		if n > 0 && line[n-1] == '\r' {
 			n--
 		}
 	}
@@ -159,7 +164,6 @@ func (r *Reader) ReadLine() (line []byte, isPrefix bool, err error) {
 // returns the bytes that it consumed. If there are more than the limit, it consumes that
 // many and returns [ErrTooLarge].
 func (r *Reader) ReadBytes(delim byte) ([]byte, error) {
-	r = r.reading()
 	last, err := r.firstFragment(delim)
 	if err == nil {
 		line := make([]byte, len(last))
@@ -171,13 +175,12 @@ func (r *Reader) ReadBytes(delim byte) ([]byte, error) {
 	for _, fragment := range fragments {
 		line = append(line, fragment...)
 	}
-	r.endLoan(err)
+	r.dropIfDrained(err)
 	return line, err
 }
 
 // ReadString is like ReadBytes, but returns a string.
 func (r *Reader) ReadString(delim byte) (string, error) {
-	r = r.reading()
 	last, err := r.firstFragment(delim)
 	if err == nil {
 		return string(last), nil
@@ -188,7 +191,7 @@ func (r *Reader) ReadString(delim byte) (string, error) {
 	for _, fragment := range fragments {
 		line.Write(fragment)
 	}
-	r.endLoan(err)
+	r.dropIfDrained(err)
 	return line.String(), err
 }
 
@@ -204,7 +207,7 @@ func (r *Reader) firstFragment(delim byte) ([]byte, error) {
 func (r *Reader) collect(delim byte, last []byte, err error) (fragments [][]byte, length int, _ error) {
 	for err == bufio.ErrBufferFull {
 		if r.limit-length < r.size {
-			err = limitError(r.limit)
+			err = mem.LimitError(r.limit)
 			break
 		}
 		fragments, length = append(fragments, bytes.Clone(last)), length+len(last)
@@ -216,10 +219,10 @@ func (r *Reader) collect(delim byte, last []byte, err error) (fragments [][]byte
 	return fragments, length + len(last), err
 }
 
-// endLoan gives back the block after a call that failed, and has copied the last bytes.
-func (r *Reader) endLoan(err error) {
-	if err != nil && r.buffered() == 0 {
-		r.drop()
+// dropIfDrained gives back the block after a call that failed, and has copied the last bytes.
+func (r *Reader) dropIfDrained(err error) {
+	if err != nil && r.in.Len() == 0 {
+		r.in.drop()
 	}
 }
 
@@ -237,34 +240,31 @@ type search struct {
 // then gets past them. At the end of the input it is [io.EOF] if no byte is left, and
 // otherwise [io.ErrUnexpectedEOF].
 func (r *Reader) ReadUntil(delim string) ([]byte, error) {
-	if r.guard != nil {
-		return r.guard.lend(r.reading().ReadUntil(delim))
-	}
 	if err := r.beginSearch(delim); err != nil {
 		return nil, err
 	}
 	scanned := 0
-	if s := &r.searched; s.scanned > 0 && s.offset == r.Offset() && s.delim == delim {
+	if s := &r.in.searched; s.scanned > 0 && s.offset == r.in.Offset() && s.delim == delim {
 		scanned = s.scanned
 	}
 	for {
-		rest := r.window[r.at:]
+		rest := r.in.Front()
 		rest = rest[:min(len(rest), r.limit)]
 		if n := endOf(delim, rest, scanned); n > 0 {
 			return r.borrow(n), nil
 		}
-		scanned = max(scanned, len(rest))
+		scanned = len(rest)
 		var err error
 		switch {
-		case len(rest) == r.limit:
-			err = limitError(r.limit)
-		case r.err != nil && r.buffered() == len(rest):
-			err = r.cutShort(len(rest) > 0)
+		case scanned == r.limit:
+			err = mem.LimitError(r.limit)
+		case r.in.stopped() && r.in.Len() == scanned:
+			err = r.cutShort(scanned > 0)
 		default:
-			err = r.lengthen(delim[len(delim)-1], r.limit)
+			scanned, err = r.lengthen(delim[len(delim)-1], scanned, r.limit)
 		}
 		if err != nil {
-			r.searched = search{delim, r.offset + int64(r.at), scanned}
+			r.in.searched = search{delim, r.in.Offset(), scanned}
 			return nil, err
 		}
 	}
@@ -274,14 +274,13 @@ func (r *Reader) ReadUntil(delim string) ([]byte, error) {
 // block of memory. It can be called again after a timeout, even one in the middle of delim.
 // It ends like ReadUntil, but then has consumed all of the input.
 func (r *Reader) SkipUntil(delim string) error {
-	r = r.reading()
 	if err := r.beginSearch(delim); err != nil {
 		return err
 	}
 	for begun := false; ; {
-		rest := r.window[r.at:]
+		rest := r.in.Front()
 		if n := endOf(delim, rest, 0); n > 0 {
-			r.at += n
+			r.in.Advance(n)
 			return nil
 		}
 		begun = begun || len(rest) > 0
@@ -289,9 +288,10 @@ func (r *Reader) SkipUntil(delim string) error {
 		for string(rest[len(rest)-keep:]) != delim[:keep] {
 			keep--
 		}
-		if r.at += len(rest) - keep; !r.more() {
-			if r.err == io.EOF {
-				r.at = len(r.window)
+		r.in.Advance(len(rest) - keep)
+		if !r.more() {
+			if r.in.Err == io.EOF {
+				r.in.Skip(r.in.Len())
 			}
 			return r.cutShort(begun)
 		}
@@ -299,7 +299,7 @@ func (r *Reader) SkipUntil(delim string) error {
 }
 
 func (r *Reader) beginSearch(delim string) error {
-	if err := r.begin(0); err != nil || delim != "" {
+	if err := r.beginCount(0); err != nil || delim != "" {
 		return err
 	}
 	return errEmptyDelimiter
@@ -313,7 +313,8 @@ func endOf(delim string, p []byte, scanned int) int {
 		if i < 0 {
 			break
 		}
-		if at += i + 1; string(p[at-len(delim):at]) == delim {
+		at += i + 1
+		if string(p[at-len(delim):at]) == delim {
 			return at
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/poolio/poolio/internal/mem"
+	"github.com/poolio/poolio/internal/stream"
 )
 
 // A View is a handle to read-only bytes in one or more pooled blocks. Whoever
@@ -25,7 +26,9 @@ type View struct {
 //
 // Whatever keeps the bytes for longer, such as Clone, Slice or WriteView, copies
 // them. So it is safe to pass on the View of a slice that is only borrowed.
-func ViewOf(pieces ...[]byte) View { return View{h: mem.Lend(pieces)} }
+//
+// It panics with [ErrTooLarge] if their total length does not fit an int.
+func ViewOf(pieces ...[]byte) View { return View{h: mem.HoldSlices(pieces)} }
 
 // Len returns the number of bytes in v.
 func (v View) Len() int { return v.h.Len() }
@@ -48,7 +51,7 @@ func (v View) Chunks() iter.Seq[[]byte] {
 // Bytes returns the bytes of v in one slice, which is valid until Release and
 // must not be changed. If they lie in several blocks, the first call joins them
 // in a further one; Chunks avoids that copy.
-func (v View) Bytes() []byte { return v.h.Bytes(defaultPool.blocks) }
+func (v View) Bytes() []byte { return v.h.Bytes() }
 
 // String returns a copy of the bytes of v.
 func (v View) String() string {
@@ -88,23 +91,27 @@ func (v View) ReadAt(p []byte, off int64) (int, error) {
 }
 
 // WriteTo writes the bytes of v to w. It does not consume them, so it can be
-// called again. A connection of package net gets them in one gathered write,
-// and any other sink in few, large writes.
+// called again. A TCP or Unix connection gets them in one gathered write, a packet
+// socket in one packet, and any other sink in few, large writes.
 func (v View) WriteTo(w io.Writer) (int64, error) {
 	if v.h.Released() {
 		return 0, ErrReleased
 	}
-	return send(w, v.h)
+	n, err := stream.SendView(w, v.h)
+	return int64(n), err
 }
 
 // Clone returns a new holder of the same bytes, which the caller releases. The
 // two are released independently.
-func (v View) Clone() View { return View{h: v.h.Clone(defaultPool.blocks)} }
+func (v View) Clone() View { return View{h: v.h.Clone()} }
 
 // Slice returns a new holder of the bytes from i up to j, which the caller
 // releases. It panics if they are out of range. The bytes are copied only if
 // they are less than a sixteenth of the blocks that they lie in.
-func (v View) Slice(i, j int) View { return View{h: v.h.Slice(i, j, defaultPool.blocks)} }
+func (v View) Slice(i, j int) View { return View{h: v.h.Slice(i, j)} }
+
+// Released reports whether this holder has been released. The zero View never is.
+func (v View) Released() bool { return v.h.Released() }
 
 // Release ends this holder's use of the bytes. Each block returns to the pool
 // with its last holder's release. A second call does nothing.

@@ -1,21 +1,13 @@
 package poolio
 
 import (
+	"cmp"
 	"fmt"
 	"io"
-	"math"
-	"net"
-	"unicode/utf8"
 
 	"github.com/poolio/poolio/internal/mem"
-	"github.com/poolio/poolio/internal/socket"
-)
-
-const (
-	defaultWriterSize = 64 << 10
-
-	// firstWriterSpan is bufio's default size.
-	firstWriterSpan = 4 << 10
+	"github.com/poolio/poolio/internal/option"
+	"github.com/poolio/poolio/internal/stream"
 )
 
 // A Writer buffers output in a pooled block. It has every method of [bufio.Writer],
@@ -30,71 +22,62 @@ const (
 type Writer struct {
 	_ noCopy
 
-	// The unsent bytes: runs of one block, with views between them. Its room ends at
-	// size, and is empty while err is set, so quick calls need test nothing else.
-	chain mem.Chain
-	size  int
-	err   error // ErrReleased after Release
+	out mem.Outbox // stopped while err is set
+	err error      // ErrReleased after Release
 
-	sink io.Writer
-	pool *mem.Pool
+	sink  stream.Sink
+	inner flusher // the sink, if it is a buffered writer that Flush flushes too
+	size  int     // as asked for, or 0
 
-	// lent is what used returned at the last AvailableBuffer, plus one. While that is
-	// still so, nothing has been written since, and the slice is out.
-	lent int
-
-	// span is the size of block to take. It is firstWriterSpan until that has been too little,
-	// so that many connections with short replies hold no more than they would with bufio.
-	span int
-
-	minQueued int  // the least piece of a view that is queued instead of copied
-	gathers   bool // the sink is a stream with a gathered write
-	reading   bool // a source is reading into the room, so a write that it makes must go elsewhere
-	released  bool
+	// These are for a source or a sink that uses the Writer while it is being called.
+	calls    int32
+	emptied  uint32 // counts Reset and Release
+	released bool
 }
 
-// NewWriter returns a Writer of size 64 KiB. It honours [WithPool]. If w is a Writer
-// that is large enough and there are no options, it returns w itself, as bufio does. So
-// end with Flush, not Close, where w may be your caller's Writer.
+type flusher interface{ Flush() error }
+
+// NewWriter returns a Writer of size 64 KiB. It honours [WithPool].
+//
+// If w is a Writer or a [bufio.Writer] of 4 KiB or more, Flush flushes that too. If it is a
+// Writer that is as large and there are no options, NewWriter returns w itself, as bufio
+// does. So end with Flush, not Close, where w may be your caller's Writer.
 func NewWriter(w io.Writer, opts ...Option) *Writer {
-	return NewWriterSize(w, defaultWriterSize, opts...)
-}
-
-// NewWriterSize is like [NewWriter], but buffers size bytes. A size of zero or less
-// means 64 KiB.
-func NewWriterSize(w io.Writer, size int, opts ...Option) *Writer {
-	if same, ok := w.(*Writer); ok && same.size >= size && len(opts) == 0 {
+	if same, ok := w.(*Writer); ok && same.out.Size() >= same.sink.DefaultSize() && len(opts) == 0 {
 		return same
 	}
-	b := &Writer{size: writerSize(size), pool: apply(opts).pool}
-	b.start(w)
-	return b
+	return newWriter(w, 0, mem.SmallSize, opts)
 }
 
-func writerSize(size int) int {
+// NewWriterSize is like [NewWriter], but buffers size bytes, and flushes a writer of that
+// size or more. A size of zero or less means 64 KiB.
+func NewWriterSize(w io.Writer, size int, opts ...Option) *Writer {
+	if same, ok := w.(*Writer); ok && same.out.Size() >= size && len(opts) == 0 {
+		return same
+	}
+	return newWriter(w, max(size, 0), size, opts)
+}
+
+// newWriter flushes sink too if bufio.NewWriterSize would return that for bufioSize.
+func newWriter(sink io.Writer, size, bufioSize int, opts []Option) *Writer {
+	w := &Writer{sink: stream.NewSink(sink), size: size}
+	w.out.Init(option.Resolve(opts).Pool, writerSize(size, w.sink))
+	if inner, ok := sink.(*Writer); ok && inner.out.Size() >= bufioSize {
+		w.inner = inner
+	} else if inner := stream.AsBufio(sink, bufioSize); inner != nil {
+		w.inner = inner
+	}
+	return w
+}
+
+func writerSize(size int, sink stream.Sink) int {
 	switch {
 	case size > mem.MaxBlock:
 		panic(fmt.Sprintf("poolio: a writer's size is at most %d, not %d", mem.MaxBlock, size))
 	case size <= 0:
-		return defaultWriterSize
+		return sink.DefaultSize()
 	}
 	return size
-}
-
-func (w *Writer) start(sink io.Writer) {
-	w.chain.ForWriter()
-	w.span = min(w.size, firstWriterSpan)
-	w.sink, w.gathers, w.minQueued = sink, gathers(sink), minWrite
-	if !w.gathers {
-		return
-	}
-	_, stream := sink.(*net.TCPConn)
-	if conn, ok := sink.(*net.UnixConn); ok {
-		stream = socket.IsStream(conn)
-	}
-	if w.minQueued = minGathered; !stream { // the size is what bounds a packet
-		w.gathers, w.minQueued = false, math.MaxInt
-	}
 }
 
 // Reset drops the unsent bytes and any error, and makes w write to sink. It keeps the
@@ -104,15 +87,24 @@ func (w *Writer) Reset(sink io.Writer) {
 	if self, ok := sink.(*Writer); ok && self == w {
 		return
 	}
-	if w.pool == nil {
-		w.pool, w.size = defaultPool.blocks, defaultWriterSize
+	w.noteEmptied()
+	onLoan := w.out.OnLoan()
+	var unsent mem.Chain
+	w.out.Detach(&unsent)
+	w.out.Reattach(&unsent, unsent.Len())
+	w.out.Rest(onLoan)
+	if inner, ok := sink.(flusher); !ok || w.inner == nil || inner != w.inner {
+		w.inner = nil
 	}
-	lending := w.lending()
-	w.chain.Sent(w.chain.Len())
-	w.rest(lending)
-	w.released = false
-	w.Resume()
-	w.start(sink)
+	w.sink, w.err, w.released = stream.NewSink(sink), nil, false
+	w.out.Init(cmp.Or(w.out.Pool(), mem.Default), writerSize(w.size, w.sink))
+}
+
+func (w *Writer) noteEmptied() {
+	if w.calls > 0 {
+		w.emptied++
+		w.out.Pool().ReleasedInCall("Writer")
+	}
 }
 
 // Resume clears a write error, such as a timeout. Each byte that a write has counted as
@@ -122,9 +114,12 @@ func (w *Writer) Reset(sink io.Writer) {
 // It cannot help where the sink's own error is final, as on a TLS connection, or where
 // the sink's ReadFrom has lost bytes.
 func (w *Writer) Resume() {
-	w.mustBeLive()
+	w.mustBeOpen()
 	w.err = nil
-	w.bound()
+	w.out.Stop(false)
+	if inner, ok := w.inner.(*Writer); ok && !inner.released {
+		inner.Resume()
+	}
 }
 
 // Close flushes w and then releases it, whether or not the flush succeeds. It does not
@@ -138,11 +133,14 @@ func (w *Writer) Close() error {
 // methods then return [ErrReleased], or panic with it if they return no error. A second
 // call does nothing.
 func (w *Writer) Release() {
-	w.chain.Release()
-	w.sink, w.lent, w.err, w.released = nil, 0, ErrReleased, true
+	w.noteEmptied()
+	w.out.Release()
+	w.out.Stop(true)
+	w.sink, w.inner, w.err, w.released = stream.Sink{}, nil, ErrReleased, true
 }
 
-func (w *Writer) mustBeLive() {
+// mustBeOpen panics with ErrReleased if w has been released.
+func (w *Writer) mustBeOpen() {
 	if w.released {
 		panic(ErrReleased)
 	}
@@ -150,251 +148,77 @@ func (w *Writer) mustBeLive() {
 
 // Size returns how many bytes w can buffer, besides the views that it has queued.
 func (w *Writer) Size() int {
-	w.mustBeLive()
-	return w.size
+	w.mustBeOpen()
+	return w.out.Size()
 }
 
 // Buffered returns the number of unsent bytes. With views it may be more than Size.
 func (w *Writer) Buffered() int {
-	w.mustBeLive()
-	return w.chain.Len()
+	w.mustBeOpen()
+	return w.out.Len()
 }
 
 // Available returns how many more bytes fit the buffer.
 func (w *Writer) Available() int {
-	w.mustBeLive()
-	return w.available()
+	w.mustBeOpen()
+	return w.out.Available()
 }
-
-func (w *Writer) available() int { return max(w.size-w.used(), 0) }
-
-// used returns how much of the block has been written to.
-func (w *Writer) used() int { return len(*w.chain.Tail()) }
 
 // AvailableBuffer returns an empty slice with a capacity of Available. Append to it
 // and pass the result straight to Write, which then has nothing to copy. It is valid
 // until the next write, Close or Release.
-func (w *Writer) AvailableBuffer() []byte { return w.lend((*Writer).availableSlow) }
-
-func (w *Writer) lend(slow func(*Writer) []byte) []byte {
-	tail := *w.chain.Tail()
-	if w.lent = len(tail) + 1; cap(tail) == w.size {
-		return tail[len(tail):]
-	}
-	return slow(w)
-}
-
-func (w *Writer) availableSlow() []byte {
-	if w.Available() == 0 {
-		return nil
-	}
-	w.open(w.size)
-	room := w.chain.Room()
-	w.bound()
-	return room[:0]
-}
-
-func (w *Writer) lending() bool { return w.lent == w.used()+1 }
-
-// open makes the chain's room at least n bytes, or all that is available.
-func (w *Writer) open(n int) {
-	if n > w.span-w.used() {
-		w.span = w.size
-	}
-	if !w.chain.Opened() || w.reading {
-		w.renew()
-	} else if w.chain.Capacity() < w.span {
-		w.chain.Enlarge(w.pool.Working(w.span))
-	}
-	w.chain.Bound(w.size)
-}
-
-// renew goes on in a new block.
-func (w *Writer) renew() {
-	w.chain.Open(w.pool.Working(max(w.span, maxIntSize)))
-	w.reading = false
-}
-
-// bound sets how far quick calls may write.
-func (w *Writer) bound() {
-	if w.err != nil || w.reading {
-		w.chain.Bound(0)
-	} else {
-		w.chain.Bound(w.size)
-	}
-}
-
-// rest gives back the block of an empty Writer, unless a part of it is on loan.
-func (w *Writer) rest(lending bool) {
-	if w.lent = 0; lending {
-		w.lent = w.used() + 1
-	} else if w.chain.Len() == 0 {
-		w.chain.Release()
-	}
-}
-
-// fail makes err, if it is one, the result of later writes.
-func (w *Writer) fail(err error) {
-	if err != nil && !w.released {
-		w.err = err
-	}
-	w.bound()
+func (w *Writer) AvailableBuffer() []byte {
+	w.mustBeOpen()
+	return w.out.Lend((*mem.Outbox).LendSlow)
 }
 
 // Flush sends all the unsent bytes. After an error, those that the sink did not take
 // stay buffered.
 func (w *Writer) Flush() error {
-	if w.err == nil {
-		lending := w.lending()
-		w.send()
-		w.rest(lending)
+	if w.err != nil {
+		return w.err
+	}
+	onLoan := w.out.OnLoan()
+	w.send(nil)
+	w.out.Rest(onLoan)
+	if w.inner != nil && w.err == nil {
+		w.call(func() error { return w.inner.Flush() })
 	}
 	return w.err
 }
 
-// send is Flush for a Writer that has more to write, and keeps its block.
-func (w *Writer) send() { w.sent(sendChain(w.sink, &w.chain)) }
-
-// sent drops the n bytes that the sink took, and returns how many it took beyond those
-// that were buffered.
-func (w *Writer) sent(n int64, err error) int {
-	own := min(n, int64(w.chain.Len()))
-	w.chain.Sent(int(own))
-	w.lent = 0
-	w.fail(err)
-	return int(n - own)
-}
-
-// Write buffers p, and sends what does not fit. If it returns less than len(p), the
-// error says why. On a TCP or Unix connection, a large p goes out uncopied in one call
-// with what is buffered.
-func (w *Writer) Write(p []byte) (n int, err error) {
-	n, err = w.write(p, (*Writer).writeSlow)
-	return n, err
-}
-
-// write takes its slow path as a parameter so that Write inlines, as Reader.Next does. The
-// other quick calls do the same.
-func (w *Writer) write(p []byte, slow func(*Writer, []byte) (int, error)) (n int, err error) {
-	if n = w.chain.Put(p); n == 0 {
-		n, err = slow(w, p)
-	}
-	return n, err
-}
-
-func (w *Writer) writeSlow(p []byte) (int, error) {
-	rest := p
-	for len(rest) > w.available() && w.err == nil {
-		switch {
-		case w.chain.Len() == 0:
-			n, err := w.sink.Write(rest)
-			rest = rest[w.passed(n, len(rest), err):]
-		case w.gathers && len(rest) >= minWrite:
-			v := vectorOf(&w.chain)
-			v.slices = append(v.slices, rest)
-			rest = rest[w.sent(v.send(w.sink)):]
-		default:
-			rest = fill(w, rest)
-			w.send()
-		}
-	}
-	return len(p) - len(fill(w, rest)), w.err
-}
-
-// WriteString is like Write.
-func (w *Writer) WriteString(s string) (int, error) {
-	return w.writeString(s, (*Writer).writeStringSlow)
-}
-
-func (w *Writer) writeString(s string, slow func(*Writer, string) (int, error)) (int, error) {
-	if tail := w.chain.Tail(); uint(len(s)-1) < uint(cap(*tail)-len(*tail)) {
-		*tail = append(*tail, s...)
-		return len(s), nil
-	}
-	return slow(w, s)
-}
-
-func (w *Writer) writeStringSlow(s string) (int, error) {
-	rest := s
-	for len(rest) > w.available() && w.err == nil {
-		if sink, ok := w.sink.(io.StringWriter); ok && w.chain.Len() == 0 {
-			n, err := sink.WriteString(rest)
-			rest = rest[w.passed(n, len(rest), err):]
+// send writes the unsent bytes, and keeps the block. A sink that gathers can be given more pieces to write
+// after them, and send returns how many bytes of those it took.
+func (w *Writer) send(more []mem.Piece) int {
+	var unsent mem.Chain
+	w.out.Detach(&unsent)
+	own, sent, emptied := unsent.Len(), 0, w.emptied
+	defer func() {
+		if emptied == w.emptied {
+			w.out.Reattach(&unsent, min(sent, own))
 		} else {
-			rest = fill(w, rest)
-			w.send()
+			unsent.Release()
 		}
-	}
-	return len(s) - len(fill(w, rest)), w.err
-}
-
-// fill buffers what fits of data, unless w has failed, and returns the rest.
-func fill[T string | []byte](w *Writer, data T) T {
-	if w.lent = 0; len(data) == 0 || w.err != nil {
-		return data
-	}
-	w.open(len(data))
-	n := copy(w.chain.Room(), data)
-	w.chain.Commit(n)
-	return data[n:]
-}
-
-// passed takes the result of a write of size bytes that went past the buffer, and
-// returns how many were written. As in bufio, a short one that makes progress and has
-// no error is not a failure.
-func (w *Writer) passed(n, size int, err error) int {
-	if n <= 0 || n > size {
-		n, err = partWritten(w.sink, n, size, err)
-	}
-	w.fail(err)
-	return n
-}
-
-// WriteByte buffers c.
-func (w *Writer) WriteByte(c byte) error { return w.writeByte(c, (*Writer).writeByteSlow) }
-
-func (w *Writer) writeByte(c byte, slow func(*Writer, byte) error) error {
-	if tail := w.chain.Tail(); len(*tail) < cap(*tail) {
-		*tail = append(*tail, c)
-		return nil
-	}
-	return slow(w, c)
-}
-
-func (w *Writer) writeByteSlow(c byte) error { return w.writeWhole([]byte{c}) }
-
-// writeWhole buffers all of a few bytes or none, after a flush if they do not fit.
-func (w *Writer) writeWhole(p []byte) error {
-	if len(p) > w.available() && w.err == nil {
-		w.send()
-	}
-	if w.err == nil {
-		w.open(len(p))
-		w.chain.Bound(max(w.size, len(p)))
-		w.chain.Commit(copy(w.chain.Room(), p))
-	}
-	return w.err
-}
-
-// WriteRune buffers c in UTF-8, and returns its size.
-func (w *Writer) WriteRune(c rune) (int, error) {
-	if room := w.chain.Room(); len(room) >= utf8.UTFMax {
-		n := utf8.EncodeRune(room, c)
-		w.chain.Commit(n)
-		return n, nil
-	}
-	return w.writeRuneSlow(c)
-}
-
-func (w *Writer) writeRuneSlow(c rune) (int, error) {
-	p := utf8.AppendRune(make([]byte, 0, utf8.UTFMax), c)
-	if len(p) > 1 && w.available() < utf8.UTFMax && w.err == nil {
-		if w.send(); w.size < utf8.UTFMax {
-			return w.WriteString(string(c))
+	}()
+	w.call(func() (err error) {
+		if more == nil {
+			sent, err = stream.Send(w.sink.Writer(), &unsent)
+		} else {
+			var one [1]mem.Piece
+			sent, err = w.sink.Gather(unsent.Pieces(&one), more)
 		}
+		return err
+	})
+	return max(sent-own, 0)
+}
+
+// call runs a call on the sink. Its error sticks, unless the sink has meanwhile reset or released w.
+func (w *Writer) call(f func() error) {
+	emptied := w.emptied
+	w.calls++
+	defer func() { w.calls-- }()
+	if err := f(); err != nil && emptied == w.emptied {
+		w.err = err
+		w.out.Stop(true)
 	}
-	if err := w.writeWhole(p); err != nil {
-		return 0, err
-	}
-	return len(p), nil
 }

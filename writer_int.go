@@ -27,9 +27,9 @@ func fitsBytes(v uint64, n int) bool { return uint(n-1) < maxIntSize && bits.Len
 
 // writeInt buffers the low n bytes of v, the lowest first.
 func (w *Writer) writeInt(v uint64, n int) error {
-	if room := w.chain.Room(); len(room) >= maxIntSize {
+	if room := w.out.Room(); len(room) >= maxIntSize {
 		binary.LittleEndian.PutUint64(room, v)
-		w.chain.Commit(n)
+		w.out.Extend(n)
 		return nil
 	}
 	var p [maxIntSize]byte

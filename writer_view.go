@@ -1,12 +1,10 @@
 package poolio
 
-const (
-	// minGathered is the size below which copying a piece costs less than holding it
-	// and giving the kernel one more slice to walk.
-	minGathered = 2 << 10
+import (
+	"fmt"
+	"math"
 
-	// maxQueue is how many times its size a Writer queues in views before it sends them.
-	maxQueue = 16
+	"github.com/poolio/poolio/internal/mem"
 )
 
 // WriteView is like Write, but queues the large pieces of v instead of copying them.
@@ -18,34 +16,39 @@ func (w *Writer) WriteView(v View) (int, error) {
 	if v.h.Released() {
 		return 0, ErrReleased
 	}
-	pieces := v.h.Pieces()
-	if len(pieces) == 1 && v.Len() < w.minQueued {
-		return w.Write(pieces[0].Bytes())
+	n, minQueued := v.Len(), w.sink.MinQueued()
+	if only := v.h.Only(); only != nil && n < minQueued && n <= w.out.Available() {
+		return w.Write(only)
 	}
-	if w.chain.Len()/maxQueue >= w.size && w.err == nil {
-		w.send()
+	if n > math.MaxInt-w.out.Size() {
+		return 0, fmt.Errorf("%w: a Writer cannot count a View of %d bytes", ErrTooLarge, n)
 	}
-	if w.lent = 0; w.err != nil {
+	var held mem.Chain // in case the sink releases v
+	held.Pin(v.h)
+	defer held.Release()
+	if w.sink.Packets() {
+		return w.Write(held.Join(mem.PoolFor(v.h.Pieces())))
+	}
+	if w.err == nil && (w.out.Len()/mem.MaxQueue >= w.out.Size() || w.out.Len() > math.MaxInt-w.out.Size()-n) {
+		w.send(nil)
+	}
+	if w.err != nil {
 		return 0, w.err
 	}
-	if w.gathers && v.Len() > max(w.available(), minWrite) && pieces[0].Lent() {
-		vector := vectorOf(&w.chain)
-		vector.add(pieces)
-		n := w.sent(vector.send(w.sink))
+	var one [1]mem.Piece
+	pieces := held.Pieces(&one)
+	if w.sink.Gathers() && n > max(w.out.Available(), mem.MinWrite) && pieces[0].OfUser() {
+		n = w.send(pieces)
 		return n, w.err
 	}
 	done := 0
-	for i := range pieces {
-		if v.h.Released() { // by the sink
-			return done, ErrReleased
-		}
-		piece := pieces[i].Bytes()
-		if pieces[i].Shareable(w.minQueued) {
-			w.chain.Share(w.pool, pieces[i])
-		} else if n, err := w.Write(piece); err != nil {
+	for _, piece := range pieces {
+		if piece.Shareable(minQueued) && w.err == nil {
+			w.out.Share(piece)
+		} else if n, err := w.Write(piece.Bytes()); err != nil {
 			return done + n, err
 		}
-		done += len(piece)
+		done += len(piece.Bytes())
 	}
 	return done, nil
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"math"
 	"math/rand/v2"
 	"net"
 	"slices"
@@ -60,6 +61,19 @@ func frameRows() []row {
 			rivals: func(string) []rival { return keepRivals(newFrames(payload)) },
 		})
 	}
+	for _, mix := range []struct {
+		how  string
+		size func(share float64) float64
+	}{
+		{"evenly", func(share float64) float64 { return 1 + share*4096 }},
+		{"log-uniformly", func(share float64) float64 { return math.Pow(4097, share) }},
+	} {
+		r3 = append(r3, row{
+			id: "R3", work: "Frames of 1 B to 4 KiB, mixed " + mix.how + ", each kept for 64, from memory", checks: 2000,
+			targets: []target{{makeAndReadFull, wallTime, 4}},
+			rivals:  func(string) []rival { return keepRivals(mixedFrames(mix.size)) },
+		})
+	}
 	r4 := row{
 		id: "R4", work: "100 streams of 1 KiB packets, each passed to 10 sinks", checks: 5000, rivals: relayRivals,
 		targets: []target{{"a copy a sink", wallTime, 12}, {"a copy a sink", collections, 100}, {bestPeer, wallTime, 1}},
@@ -76,15 +90,28 @@ func kibibytes(n int) string {
 
 // frames is about 512 KiB of frames, which a source repeats.
 type frames struct {
-	data []byte
-	size int // of one, in all
+	data  []byte
+	size  int // of one, in all; the largest, if they are mixed
+	mixed bool
 }
 
 func newFrames(payload int) frames {
 	size := headerSize + payload + trailerSize
-	f := frames{testio.Bytes((512<<10/size + 1) * size), size}
+	f := frames{data: testio.Bytes((512<<10/size + 1) * size), size: size}
 	for frame := range slices.Chunk(f.data, size) {
 		frame[1], frame[2], frame[3] = byte(payload>>16), byte(payload>>8), byte(payload)
+	}
+	return f
+}
+
+// mixedFrames draws the length of each payload from size, which takes a number from 0 up to 1.
+func mixedFrames(size func(float64) float64) frames {
+	f, random := frames{mixed: true}, rand.New(rand.NewPCG(1, 2))
+	for len(f.data) < 512<<10 {
+		payload := int(size(random.Float64()))
+		frame := testio.Bytes(headerSize + payload + trailerSize)
+		frame[1], frame[2], frame[3] = byte(payload>>16), byte(payload>>8), byte(payload)
+		f.data, f.size = append(f.data, frame...), max(f.size, len(frame))
 	}
 	return f
 }
@@ -236,7 +263,7 @@ func borrowNetpoll(c *measure.Consumer, src io.Reader, n int) {
 
 // knownFrames reads whole frames, whose size it is told, and so never moves a byte.
 func knownFrames(frameSize, readSize int) parser {
-	buf := make([]byte, 1+max(1, readSize/frameSize)*frameSize)[1:] // see Reader.shift for why it is unaligned
+	buf := make([]byte, 1+max(1, readSize/frameSize)*frameSize)[1:] // Go's copy is slowest from an odd address to an aligned one
 	return func(c *measure.Consumer, src io.Reader, n int) {
 		for left := n * frameSize; left > 0; {
 			part := buf[:min(left, len(buf))]
@@ -280,7 +307,7 @@ func keepRivals(f frames) []rival {
 			return (**slot)[:n]
 		}))
 	}
-	return []rival{
+	rivals := []rival{
 		{ours, "poolio", f.fromMemory(keepOurs)},
 		{common, makeAndReadFull, f.fromMemory(copyOut(4<<10, func(i, n int) []byte {
 			made[uint(i)%keptFrames] = make([]byte, n)
@@ -289,8 +316,11 @@ func keepRivals(f frames) []rival {
 		{peer, poolAndReadFull, pooled(4 << 10)},
 		{peer, poolAndReadFull + ", 16 KiB", pooled(16 << 10)},
 		{peer, "netpoll", f.fromMemory(keepNetpoll)},
-		{limit, "whole frames into one slice", f.fromMemory(knownFrames(f.size, keptFrames*f.size))},
 	}
+	if f.mixed {
+		return rivals
+	}
+	return append(rivals, rival{limit, "whole frames into one slice", f.fromMemory(knownFrames(f.size, keptFrames*f.size))})
 }
 
 func keepOurs(c *measure.Consumer, src io.Reader, n int) {

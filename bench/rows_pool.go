@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -10,13 +11,17 @@ import (
 
 	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/internal/measure"
+	"github.com/poolio/poolio/internal/testio"
 )
 
 // The rows in this file take a block, use its first byte, and give it back. Each
 // loop is written out, because a call through a function value would be a tenth
 // of the cost.
 
-const reserveBlocks = 8192
+const (
+	reserveBlocks = 8192
+	lockedSlice   = "a mutex and a slice"
+)
 
 // blockSize is a variable so that no rival's size is known to the compiler, which
 // would put the result of make on the stack.
@@ -24,12 +29,18 @@ var blockSize = 32 << 10
 
 func poolRows() []row {
 	p1 := []target{{"make", wallTime, 100}, {"mcache", wallTime, 1}, {"sync.Pool", wallTime, 1 / 1.5}}
-	p2 := []target{{"channel", wallTime, 1.5}}
+	p2 := func(locked float64) []target {
+		return []target{{"channel", wallTime, 1.5}, {lockedSlice, wallTime, locked}}
+	}
 	return []row{
 		{id: "P1", work: "`Checkout` and `Release`, 32 KiB", rivals: elasticRivals, targets: p1},
 		{id: "P1", work: "The same on every core", rivals: onEveryCore(elasticRivals), targets: p1},
-		{id: "P2", work: "The same from a reserve of 8,192", rivals: reserveRivals, targets: p2},
-		{id: "P2", work: "The same from that reserve on every core", rivals: onEveryCore(reserveRivals), targets: p2},
+		{id: "P2", work: "The same from a reserve of 8,192", rivals: reserveRivals, targets: p2(0.6)},
+		{id: "P2", work: "The same from that reserve on every core", rivals: onEveryCore(reserveRivals), targets: p2(1)},
+		{
+			id: "P3", work: "A view of 32 B is made and kept; heap for each of a million", rivals: smallViewRivals,
+			targets: []target{{"200 B", idleHeap, 200}}, idle: heapPerSmallView,
+		},
 	}
 }
 
@@ -137,7 +148,7 @@ func reserveRivals(string) []rival {
 				channel <- b
 			}
 		}},
-		{limit, "locked stack", func(c *measure.Consumer, n int) {
+		{peer, lockedSlice, func(c *measure.Consumer, n int) {
 			for range n {
 				mu.Lock()
 				b := stack[len(stack)-1]
@@ -150,4 +161,49 @@ func reserveRivals(string) []rival {
 			}
 		}},
 	}
+}
+
+var smallValue = testio.Bytes(32)
+
+func smallView(pool *poolio.Pool) poolio.View {
+	b := must(pool.Checkout(len(smallValue)))
+	return b.Freeze(copy(b.Bytes(), smallValue))
+}
+
+// smallViewRivals each replace one of the values that they keep.
+func smallViewRivals(string) []rival {
+	var views [keptFrames]poolio.View
+	var clones [keptFrames][]byte
+	return []rival{
+		{ours, "poolio", func(c *measure.Consumer, n int) {
+			for i := range uint(n) {
+				slot := &views[i%keptFrames]
+				slot.Release()
+				*slot = smallView(nil)
+				c.Use(slot.Bytes())
+			}
+		}},
+		{common, "bytes.Clone", func(c *measure.Consumer, n int) {
+			for i := range uint(n) {
+				clones[i%keptFrames] = bytes.Clone(smallValue)
+				c.Use(clones[i%keptFrames])
+			}
+		}},
+	}
+}
+
+func heapPerSmallView() (ours, common float64) {
+	pool := poolio.NewPool(poolio.PoolConfig{})
+	return heapForEach(func() poolio.View { return smallView(pool) }), heapForEach(func() []byte { return bytes.Clone(smallValue) })
+}
+
+// heapForEach returns the heap that each of a million values takes, with its place in their slice.
+func heapForEach[T any](newValue func() T) float64 {
+	before := testio.LiveHeap()
+	kept := make([]T, 1_000_000)
+	for i := range kept {
+		kept[i] = newValue()
+	}
+	defer runtime.KeepAlive(kept)
+	return float64(testio.LiveHeap()-before) / float64(len(kept))
 }

@@ -28,10 +28,10 @@ func (b *batch) addView(v poolio.View) {
 	}
 }
 
-// fill adds messages from number n on, and returns the number of the first that it left.
-func (b *batch) fill(l *log, n int64) int64 {
+// fill adds messages from number n up to end, and returns the number of the first that it left.
+func (b *batch) fill(l *log, n, end int64) int64 {
 	var last *pack // that the last piece lies in
-	for ; n < l.next; n++ {
+	for ; n < end; n++ {
 		e, size := l.at(n), l.size(n)
 		switch {
 		case size == 0:

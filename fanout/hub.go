@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/wait"
 )
 
 // ErrSlow is the end of a subscriber that fell more than MaxLag behind.
@@ -45,15 +46,13 @@ type Hub struct {
 	stats  Stats
 	end    error // once it is closed; io.EOF for a clean end
 
-	keyed    bool  // PublishKey has been called
-	key      int64 // the number of the message that a new subscriber starts at, or noKey
-	awaiting crowd // the subscribers that wait for the next key
-	skipping int64 // how many of those are losing messages, and did not just join
+	keyed    bool           // PublishKey has been called
+	key      int64          // the number of the message that a new subscriber starts at, or noKey
+	awaiting subscriberList // the subscribers that wait for the next key
+	skipping int64          // how many of those are losing messages, and did not just join
 
-	patient  int       // subscribers with the policy Wait
-	progress sync.Cond // of one that holds up a publisher, or of the publishers' queue
-
-	tickets, served uint64 // that publishers have drawn, and that have had their turn
+	waitSubscribers int        // those with the policy Wait
+	publishers      wait.Queue // that wait for one of them
 }
 
 const noKey = -1
@@ -65,7 +64,6 @@ func New(c Config) *Hub {
 	}
 	h := &Hub{maxLag: cmp.Or(c.MaxLag, defaultMaxLag), key: noKey}
 	h.log.open(cmp.Or(c.Pool, poolio.DefaultPool()), h.maxLag)
-	h.progress.L = &h.mu
 	return h
 }
 
@@ -100,8 +98,8 @@ const (
 )
 
 func (h *Hub) publish(msg poolio.View, k kind) error {
-	if _, err := msg.ReadAt(nil, 0); err == poolio.ErrReleased { // where Len would panic
-		return err
+	if msg.Released() {
+		return poolio.ErrReleased
 	}
 	more := int64(msg.Len()) + bookkeeping
 	h.mu.Lock()
@@ -135,7 +133,9 @@ func (h *Hub) publish(msg poolio.View, k kind) error {
 // subscribers start at the next. Present ones never get v. Publishing it too reaches
 // all of them but those that are waiting for a key.
 func (h *Hub) SetHeader(v poolio.View) {
-	v.Len() // a released View panics, closed hub or not
+	if v.Released() {
+		panic(poolio.ErrReleased)
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.end == nil {
@@ -166,10 +166,10 @@ func (h *Hub) Subscribe(p Policy) *Subscription {
 	return s
 }
 
-// count enters a subscriber in the books, or with -1 strikes it off.
+// count adds a subscriber to the figures, or with -1 removes it.
 func (h *Hub) count(s *Subscription, change int) {
 	if h.stats.Subscribers += change; s.policy == Wait {
-		h.patient += change
+		h.waitSubscribers += change
 	}
 }
 
@@ -198,7 +198,7 @@ func (h *Hub) CloseWithError(err error) error {
 		h.end = io.EOF
 	}
 	h.replaceHeader(poolio.View{})
-	h.progress.Broadcast()
+	h.publishers.Wake()
 	for _, s := range [...]*Subscription{h.awaiting.first, h.log.at(h.log.next).readers.first} {
 		for s != nil {
 			after := s.after

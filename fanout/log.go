@@ -14,8 +14,8 @@ type entry struct {
 	start   int64 // the bytes and the bookkeeping of all the messages before it
 	view    poolio.View
 	pack    *pack
-	offset  int   // in pack
-	readers crowd // the subscribers that get it next
+	offset  int            // in pack
+	readers subscriberList // the subscribers that get it next
 }
 
 // Entries come in pooled pages, so that the log's own memory follows its length.

@@ -20,18 +20,11 @@ const (
 // awaitRoom returns when more lag may be added, or the hub is closed. Publishers go in the order
 // that they came, or small messages would take all the room that a large one waits for.
 func (h *Hub) awaitRoom(more int64) {
-	ticket := h.tickets
-	h.tickets++
-	for h.end == nil && (ticket != h.served || h.patient > 0 && h.heldUp(more)) {
-		h.progress.Wait()
-	}
-	if h.served++; h.served != h.tickets {
-		h.progress.Broadcast()
-	}
+	h.publishers.Wait(&h.mu, nil, func() bool { return h.end != nil || h.waitSubscribers == 0 || !h.heldUp(more) })
 }
 
 // heldUp reports whether a subscriber with the policy Wait has no room for more lag. If so,
-// that one will signal progress when it has.
+// that one will wake the publisher when it has.
 func (h *Hub) heldUp(more int64) bool {
 	for n := h.log.first; h.tooFar(n, more); n++ {
 		for s := h.log.at(n).readers.first; s != nil; s = s.after {
@@ -75,7 +68,7 @@ func (h *Hub) overtake(s *Subscription) {
 		return
 	}
 	from := s.next
-	if s.restart(h.log.next - 1); s.crowd == &h.awaiting {
+	if s.restart(h.log.next - 1); s.list == &h.awaiting {
 		h.stats.Skipped += h.log.next - from
 		s.skipping = true
 		h.skipping++
@@ -110,22 +103,22 @@ func (s *Subscription) advance(n int64) {
 	s.moveTo(n)
 	if s.holdsUp > 0 && !h.tooFar(n, s.holdsUp) {
 		s.holdsUp = 0
-		h.progress.Broadcast()
+		h.publishers.Wake()
 	}
 	h.trim()
 }
 
-// A crowd is the subscribers at one place, linked through their own fields.
-type crowd struct{ first *Subscription }
+// A subscriberList is the subscribers at one place, linked through their own fields.
+type subscriberList struct{ first *Subscription }
 
-func (c *crowd) add(s *Subscription) {
-	if s.crowd, s.after = c, c.first; c.first != nil {
+func (c *subscriberList) add(s *Subscription) {
+	if s.list, s.after = c, c.first; c.first != nil {
 		c.first.before = s
 	}
 	c.first = s
 }
 
-// leave takes s out of its crowd, if it is in one.
+// leave takes s out of its list, if it is in one.
 func (s *Subscription) leave() {
 	if s.skipping {
 		s.skipping = false
@@ -133,11 +126,11 @@ func (s *Subscription) leave() {
 	}
 	if s.before != nil {
 		s.before.after = s.after
-	} else if s.crowd != nil {
-		s.crowd.first = s.after
+	} else if s.list != nil {
+		s.list.first = s.after
 	}
 	if s.after != nil {
 		s.after.before = s.before
 	}
-	s.crowd, s.before, s.after = nil, nil, nil
+	s.list, s.before, s.after = nil, nil, nil
 }

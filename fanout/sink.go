@@ -6,27 +6,23 @@ import (
 	"time"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/option"
+	"github.com/poolio/poolio/internal/stream"
 )
 
-const (
-	// joinSize is the buffer in which small pieces are joined for a sink with no gathered write.
-	joinSize = 16 << 10
-
-	// maxWrappers ends the search through a wrapper that unwraps to itself.
-	maxWrappers = 100
-)
+// maxWrappers ends the search through a wrapper that unwraps to itself.
+const maxWrappers = 100
 
 // A sink is a subscriber's writer, with what was found out about it.
 type sink struct {
-	w        io.Writer
+	stream.Sink
 	flush    func() error // nil if it has none; likewise breakOff
 	breakOff func()
-	joiner   *poolio.Writer // made when first needed
-	pool     *poolio.Pool
+	settings option.Settings // with the hub's pool, which may be one that wipes its blocks
 }
 
 func newSink(w io.Writer, pool *poolio.Pool) *sink {
-	s := &sink{w: w, pool: pool}
+	s := &sink{Sink: stream.NewSink(w), settings: option.Resolve([]poolio.Option{poolio.WithPool(pool)})}
 	for range maxWrappers {
 		if s.flush == nil {
 			s.flush = flushOf(w)
@@ -59,26 +55,4 @@ func flushOf(w io.Writer) func() error {
 		}
 	}
 	return nil
-}
-
-// send writes the pieces, and returns how many bytes the sink took.
-func (s *sink) send(pieces [][]byte) (int64, error) {
-	v := poolio.ViewOf(pieces...)
-	defer v.Release()
-	if len(pieces) == 1 {
-		return v.WriteTo(s.w)
-	}
-	// WriteTo would join in the default pool, and the hub's may be one that wipes its blocks.
-	if s.joiner == nil {
-		s.joiner = poolio.NewWriterSize(s.w, joinSize, poolio.WithPool(s.pool))
-	}
-	n, _ := s.joiner.WriteView(v) // Flush reports it
-	err := s.joiner.Flush()
-	return int64(n - s.joiner.Buffered()), err
-}
-
-func (s *sink) release() {
-	if s.joiner != nil {
-		s.joiner.Release()
-	}
 }

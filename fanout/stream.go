@@ -10,7 +10,8 @@ import (
 var errSinkPanicked = errors.New("fanout: the sink panicked")
 
 // WriteTo writes the messages to w until the end, and returns nil for a clean one. They run
-// together as one stream of bytes, a backlog in one gathered write. An error from w ends the
+// together as one stream of bytes, a backlog in one gathered write. A packet socket gets each as a
+// packet. An error from w ends the
 // subscription.
 //
 // Whenever it has caught up it calls w's Flush, if there is one. If the subscription is closed
@@ -21,7 +22,6 @@ var errSinkPanicked = errors.New("fanout: the sink panicked")
 func (s *Subscription) WriteTo(w io.Writer) (written int64, err error) {
 	out, failed := newSink(w, s.hub.log.pool), errSinkPanicked
 	defer func() {
-		out.release()
 		if err = s.stopWriting(failed); err == io.EOF && failed == nil {
 			err = nil
 		}
@@ -38,9 +38,9 @@ func (s *Subscription) stream(out *sink) (written int64, err error) {
 		case !ok:
 			return written, nil
 		case len(pieces) > 0:
-			var n int64
-			n, err = out.send(pieces)
-			written, flushed = written+n, out.flush == nil
+			var n int
+			n, err = out.SendSlices(pieces, out.settings.Pool)
+			written, flushed = written+int64(n), out.flush == nil
 		default:
 			err, flushed = out.flush(), true
 		}
@@ -80,8 +80,12 @@ func (s *Subscription) beginBatch() {
 		s.batch.addView(s.header)
 		s.header = poolio.View{}
 	}
-	if s.behind() {
-		s.advance(s.batch.fill(&s.hub.log, s.next))
+	switch l := &s.hub.log; {
+	case !s.behind():
+	case !s.sink.Packets():
+		s.advance(s.batch.fill(l, s.next, l.next))
+	case len(s.batch.pieces) == 0:
+		s.advance(s.batch.fill(l, s.next, s.next+1))
 	}
 }
 

@@ -230,3 +230,19 @@ func TestResponseWriterIsFlushedAndBrokenOff(t *testing.T) {
 		server.Close()
 	}
 }
+
+func TestPacketSocketGetsEachMessageAsAPacket(t *testing.T) {
+	r := newRig(t, 0)
+	r.send("[header]")
+	s := r.join(fanout.Wait)
+	r.send("one two")
+	_, _ = r.Write(make([]byte, 20*KiB))
+	_ = r.Close()
+	from, to := testio.UDP(t)
+	_, err := s.WriteTo(from)
+	wantErr(t, err, nil)
+	for _, want := range []int{len("[header]"), 3, 3, 20 * KiB} {
+		n, _ := to.Read(make([]byte, 64*KiB))
+		wantEqual(t, "the packet's length", n, want)
+	}
+}

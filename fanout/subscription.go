@@ -20,8 +20,8 @@ type Subscription struct {
 	err    error       // why it has ended
 	closed bool
 
-	next          int64  // the number of its next message, unless it awaits a key
-	crowd         *crowd // nil once it has ended
+	next          int64           // the number of its next message, unless it awaits a key
+	list          *subscriberList // nil once it has ended
 	before, after *Subscription
 	skipping      bool  // it counts in hub.skipping
 	holdsUp       int64 // the lag that a waiting publisher wants to add, or 0
@@ -95,7 +95,7 @@ func (s *Subscription) failure() error {
 }
 
 // behind reports whether the log has a message for a subscription that has not ended.
-func (s *Subscription) behind() bool { return s.crowd != &s.hub.awaiting && s.next < s.hub.log.next }
+func (s *Subscription) behind() bool { return s.list != &s.hub.awaiting && s.next < s.hub.log.next }
 
 // settle ends s if it has had all of a closed hub's messages. A WriteTo does that itself, once
 // the sink has them too.
@@ -117,7 +117,7 @@ func (s *Subscription) finish(err error) {
 	s.header = poolio.View{}
 	close(s.done)
 	if s.wake(); s.holdsUp > 0 {
-		s.hub.progress.Broadcast()
+		s.hub.publishers.Wake()
 	}
 	if s.busy && s.sink.breakOff != nil {
 		s.breaking.Go(s.sink.breakOff) // it is the user's code, which must not hold up a publisher

@@ -2,13 +2,12 @@
 package httpbuf
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"math"
 	"net/http"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/option"
 )
 
 // ReadRequestBody reads a request's body to its end, and returns it as a View that the caller
@@ -39,28 +38,15 @@ func read(body io.Reader, declared, limit int64, opts []poolio.Option) (poolio.V
 	if body == nil || body == http.NoBody {
 		return poolio.View{}, nil
 	}
-	if limit = max(limit, 0); declared > limit {
+	limit = min(max(limit, 0), option.Resolve(opts).Limit)
+	if declared > limit {
 		return poolio.View{}, fmt.Errorf("%w: the body is declared to have %d bytes, and the limit is %d", poolio.ErrTooLarge, declared, limit)
-	}
-	if err := overLimit(declared, opts); err != nil {
-		return poolio.View{}, fmt.Errorf("%w: the body is declared to have %d", err, declared)
 	}
 	// Of two options of a kind the later wins. In a client's request a length of 0 is unknown.
 	all := make([]poolio.Option, 0, 8)
 	if declared > 0 {
 		all = append(all, poolio.WithSizeHint(declared))
 	}
-	if all = append(all, opts...); overLimit(limit, opts) == nil {
-		all = append(all, poolio.WithLimit(limit))
-	}
-	return poolio.ReadView(body, all...)
-}
-
-// overLimit returns an error if opts have a limit below n. An empty Buffer can tell, at no cost.
-func overLimit(n int64, opts []poolio.Option) error {
-	//pooliovet:ignore it gives nothing
-	if _, err := poolio.NewBuffer(opts...).Take(int(min(n, math.MaxInt))); errors.Is(err, poolio.ErrTooLarge) {
-		return err
-	}
-	return nil
+	all = append(all, opts...)
+	return poolio.ReadView(body, append(all, poolio.WithLimit(limit))...)
 }

@@ -11,6 +11,7 @@ import (
 	"io"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/option"
 )
 
 // A Builder writes JSON, one call for each value. The zero Builder is ready to build a document in
@@ -29,10 +30,11 @@ type Builder struct {
 	nest  nest
 	err   error
 
-	document poolio.Buffer // for a stream it stays empty, and only knows the limit
+	document poolio.Buffer
 	stream   *poolio.Writer
 	sink     io.Writer
 	streamed int64
+	limit    int64 // of a stream
 }
 
 // New returns a Builder of documents. It honours [poolio.WithPool], and [poolio.WithLimit], which
@@ -54,9 +56,8 @@ func (b *Builder) configure(opts []poolio.Option) { b.document = *poolio.NewBuff
 //
 // It honours [poolio.WithPool], and [poolio.WithLimit], which bounds the whole stream's length.
 func NewStream(w io.Writer, opts ...poolio.Option) *Builder {
-	b := New(opts...)
-	// Given w and no options, NewWriter might return w itself.
-	b.stream, b.sink = poolio.NewWriter(nil, opts...), w
+	// Given a buffered w, NewWriter would flush it after each value.
+	b := &Builder{stream: poolio.NewWriter(nil, opts...), sink: w, limit: option.Resolve(opts).Limit}
 	b.stream.Reset(w)
 	return b
 }

@@ -1,9 +1,7 @@
 package jsonbuf
 
 import (
-	"errors"
 	"fmt"
-	"math"
 	"sync"
 
 	"github.com/poolio/poolio"
@@ -73,10 +71,8 @@ func (b *Builder) dropRoom() {
 
 func (b *Builder) countStreamed(n int) error {
 	b.streamed += int64(n)
-	// An empty Buffer gives nothing, and says whether that much would be past its limit.
-	//pooliovet:ignore it gives nothing
-	if _, err := b.document.Take(int(min(b.streamed, math.MaxInt))); errors.Is(err, poolio.ErrTooLarge) {
-		return fmt.Errorf("jsonbuf: the stream is too long: %w", err)
+	if b.streamed > b.limit {
+		return fmt.Errorf("jsonbuf: the stream is too long: %w: more than the limit of %d bytes", poolio.ErrTooLarge, b.limit)
 	}
 	return nil
 }

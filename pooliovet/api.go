@@ -78,7 +78,7 @@ func (e callee) lends() bool {
 func (e callee) endsLoans() bool {
 	switch e.of {
 	case "Reader":
-		return !among(e.name, "Buffered Size Offset Discard Skip BeforeRead")
+		return !among(e.name, "Buffered Size Offset Discard Skip BeforeRead UnreadByte UnreadRune")
 	case "Buffer":
 		return !among(e.name, "Len String Bytes AvailableBuffer Grow")
 	case "Writer":

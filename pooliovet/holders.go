@@ -95,11 +95,11 @@ func (w *walk) mentionHolder(v *types.Var, id *ast.Ident) {
 	}
 }
 
-// harmlessAfterRelease reports whether a mention is a Release, or a result beside one that may be an error.
+// harmlessAfterRelease reports whether a mention is a Release or a Released, or a result beside one that may be an error.
 func (w *walk) harmlessAfterRelease(id *ast.Ident) bool {
 	switch parent, _ := w.parent(id); parent := parent.(type) {
 	case *ast.SelectorExpr:
-		return parent.Sel.Name == "Release"
+		return among(parent.Sel.Name, "Release Released")
 	case *ast.ReturnStmt:
 		succeeds, known := w.succeeds(parent.Results)
 		return !succeeds && (known || !w.deferred[w.placeOf(id)])

@@ -115,6 +115,7 @@ func isBytes(t types.Type) bool {
 func (w *walk) endLoansAt(call *ast.CallExpr) {
 	var owner place
 	switch e := w.calleeOf(call); {
+	case e.name == "Peek" && w.asksBuffered(): // and so may well be of bytes that are there
 	case e.endsLoans():
 		owner = w.placeOf(e.receiver)
 	case e.reads() >= 0 && e.reads() < len(call.Args):
@@ -126,6 +127,16 @@ func (w *walk) endLoansAt(call *ast.CallExpr) {
 			w.loans[v] = l
 		}
 	}
+}
+
+// asksBuffered reports whether the function asks a Reader how much it has buffered.
+func (w *walk) asksBuffered() bool {
+	for n := range ast.Preorder(w.fn) {
+		if call, ok := n.(*ast.CallExpr); ok && w.calleeOf(call).of == "Reader" && w.calleeOf(call).name == "Buffered" {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *walk) mentionLoan(v *types.Var, id *ast.Ident) {

@@ -5,8 +5,6 @@ import (
 	"encoding/hex"
 	"slices"
 	"strings"
-
-	"github.com/poolio/poolio"
 )
 
 const spaces = " \t\r"
@@ -38,9 +36,8 @@ func (p *parser) inline(line []byte) error {
 	if len(p.words[at]) > p.maxValue {
 		return p.tooLarge(len(p.words[at]))
 	}
-	b := poolio.NewBuffer(poolio.WithPool(p.pool))
-	_, err := b.Write(p.words[at])
-	p.value, p.noMemory, p.words = b.Freeze(), err != nil, slices.Delete(p.words, at, at+1)
+	p.copyValue(p.words[at])
+	p.words = slices.Delete(p.words, at, at+1)
 	return nil
 }
 

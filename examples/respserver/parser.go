@@ -18,6 +18,10 @@ const (
 	maxWords = 1 << 20  // bytes of those together
 )
 
+// minShared is the least value that stays in the blocks that it was read into. A value may outlive all
+// its neighbours there, so a shorter one gets a block of its own.
+const minShared = 8 << 10
+
 // A protocolError is input after which the next request cannot be found.
 type protocolError string
 
@@ -118,8 +122,13 @@ func (p *parser) bulk() error {
 		return p.tooLarge(n)
 	case p.command == nil:
 		err = p.r.Skip(n)
+	case n < minShared:
+		value, err := p.ended(n)
+		p.copyValue(value)
+		return err
 	default:
-		if p.value, err = p.r.Take(n); errors.Is(err, poolio.ErrBudget) {
+		p.value, err = p.r.Take(n)
+		if errors.Is(err, poolio.ErrBudget) {
 			p.noMemory, err = true, p.r.Skip(n)
 		}
 	}
@@ -128,6 +137,16 @@ func (p *parser) bulk() error {
 	}
 	_, err = p.ended(0)
 	return err
+}
+
+// copyValue makes a copy of text the request's value, if the budget has room.
+func (p *parser) copyValue(text []byte) {
+	block, err := p.pool.Checkout(len(text))
+	if err != nil {
+		p.noMemory = true
+		return
+	}
+	p.value = block.Freeze(copy(block.Bytes(), text))
 }
 
 // ended borrows n bytes, and consumes the line end that must follow them.

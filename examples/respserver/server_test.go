@@ -135,6 +135,23 @@ func TestSpentBudgetRefusesOnlyNewValues(t *testing.T) {
 	wantReplies(t, address, arrayOf("SET", "b", value), "+OK\r\n")
 }
 
+func TestBudgetBoundsValuesOfEverySize(t *testing.T) {
+	const budget = 256 << 10
+	for _, size := range []int{20, 200, 3000, 10_000} {
+		var sets strings.Builder
+		for i := range 2 * budget / size {
+			if value := strings.Repeat("v", size); i%2 == 0 {
+				sets.WriteString(arrayOf("SET", fmt.Sprint(i), value))
+			} else {
+				fmt.Fprintln(&sets, "SET", i, value)
+			}
+		}
+		if stored := size * strings.Count(ask(t, start(t, budget), sets.String()), "+OK"); stored > budget || stored < budget/8 {
+			t.Errorf("%d bytes stored in values of %d", stored, size)
+		}
+	}
+}
+
 func TestEchoNeedsNoBudget(t *testing.T) {
 	wantReplies(t, start(t, 1), arrayOf("ECHO", "hi")+"PING hi\n", bulkOf("hi")+bulkOf("hi"))
 }

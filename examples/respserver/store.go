@@ -14,9 +14,7 @@ type store struct {
 
 // set keeps value, which the caller still releases.
 func (s *store) set(key []byte, value poolio.View) {
-	// A value may outlive all its neighbours in the reader's block. Unlike Clone, Slice copies
-	// one that is too small to be worth the block.
-	kept := value.Slice(0, value.Len())
+	kept := value.Clone()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	slot := s.values[string(key)]

@@ -22,11 +22,14 @@ type model struct {
 	views   []modelView
 	stale   []poolio.View
 	inbox   chan modelView // views on their way between models
+
+	meddling bool // a source or a sink is using the Buffer that called it
 }
 
 type modelBuffer struct {
 	*poolio.Buffer
-	want []byte
+	want    []byte
+	longest int // that it has been
 }
 
 type modelView struct {
@@ -101,6 +104,8 @@ func (m *model) run(t *testing.T) {
 		}
 		wantEqual(t, "Len", b.Len(), len(b.want))
 		wantBytes(t, []byte(b.String()), b.want)
+		b.longest = max(b.longest, b.Len())
+		wantAtMost(t, "room", cap(b.AvailableBuffer()), 2*b.longest+128*KiB)
 	}
 	for len(m.views) > 0 {
 		m.release(0)
@@ -126,7 +131,7 @@ func (m *model) wrote(b *modelBuffer, data []byte, n int, err error) {
 
 func (m *model) fill(b *modelBuffer) {
 	data := m.data()
-	switch m.random.IntN(7) {
+	switch m.random.IntN(8) {
 	case 0:
 		n, err := b.Write(data)
 		m.wrote(b, data, n, err)
@@ -142,18 +147,65 @@ func (m *model) fill(b *modelBuffer) {
 		n, err := b.Write(append(b.AvailableBuffer(), data...))
 		m.wrote(b, data, n, err)
 	case 4:
-		source := &testio.Stream{Data: data, Step: m.size(KiB)}
-		n, err := b.ReadFrom(source)
-		if errors.Is(err, poolio.ErrBudget) {
-			data, err = data[:len(data)-len(source.Data)], nil
+		m.readFrom(b, data)
+	case 5:
+		for range m.size(12) {
+			m.writeView(b)
+			wantBytes(m.t, b.Bytes(), b.want)
 		}
-		m.wrote(b, data, int(n), err)
 	default:
-		if len(m.views) > 0 && len(b.want) < 64*KiB {
-			v := m.views[m.random.IntN(len(m.views))]
-			n, err := b.WriteView(v.View)
-			m.wrote(b, v.want, n, err)
+		m.writeView(b)
+	}
+}
+
+func (m *model) writeView(b *modelBuffer) {
+	if len(m.views) > 0 && len(b.want) < 64*KiB {
+		v := m.views[m.random.IntN(len(m.views))]
+		n, err := b.WriteView(v.View)
+		m.wrote(b, v.want, n, err)
+	}
+}
+
+// readFrom reads a source that sometimes fills or drains b before it gives its bytes.
+func (m *model) readFrom(b *modelBuffer, data []byte) {
+	source := &testio.Stream{Data: data, Step: m.size(KiB)}
+	n, err := b.ReadFrom(testio.ReaderFunc(func(p []byte) (int, error) {
+		if !m.meddling && m.random.IntN(2+len(data)/max(source.Step, 1)) == 0 {
+			m.meddling = true
+			[]func(*modelBuffer){m.fill, m.drain}[m.random.IntN(2)](b)
+			m.meddling = false
 		}
+		n, err := source.Read(p)
+		b.want = append(b.want, p[:n]...)
+		b.longest = max(b.longest, len(b.want))
+		return n, err
+	}))
+	wantEqual(m.t, "read", int(n), len(data)-len(source.Data))
+	if !errors.Is(err, poolio.ErrBudget) {
+		wantErr(m.t, err, nil)
+		wantEqual(m.t, "left in the source", len(source.Data), 0)
+	}
+}
+
+// writeTo writes to a sink that takes about n bytes, and sometimes first writes to b or empties it.
+func (m *model) writeTo(b *modelBuffer, n int) {
+	sink, offered, emptied := testio.Sink{Room: n}, b.want, false
+	b.want = nil // for what the sink writes
+	written, _ := b.WriteTo(testio.WriterFunc(func(p []byte) (int, error) {
+		switch m.random.IntN(8) {
+		case 0:
+			data := m.data()
+			n, err := b.Write(data)
+			m.wrote(b, data, n, err)
+		case 1:
+			[]func(){b.Reset, b.Release}[n%2]()
+			b.want, emptied = nil, true
+		}
+		return sink.Write(p)
+	}))
+	wantBytes(m.t, sink.Data, offered[:written])
+	if !emptied {
+		b.want = slices.Concat(offered[written:], b.want)
 	}
 }
 
@@ -170,9 +222,8 @@ func (m *model) drain(b *modelBuffer) {
 		}
 		n = min(1, len(b.want))
 	case 2:
-		sink := testio.Sink{Room: n}
-		written, _ := b.WriteTo(&sink)
-		got, n = sink.Data, int(written)
+		m.writeTo(b, n)
+		return
 	case 3, 4:
 		b.Truncate(len(b.want) - n)
 		b.want = b.want[:len(b.want)-n]

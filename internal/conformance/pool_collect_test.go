@@ -126,7 +126,7 @@ func TestDroppedPoolIsCollectedWithItsReserve(t *testing.T) {
 	stale.Release()
 }
 
-func TestReadersThatAreDroppedStayOffTheBooksUntilOneComesBack(t *testing.T) {
+func TestReadersThatAreDroppedAreNotCountedUntilOneComesBack(t *testing.T) {
 	p := poolio.NewPool(poolio.PoolConfig{})
 	open := func() *poolio.Reader {
 		r := poolio.NewReader(endless('x'), poolio.WithPool(p))

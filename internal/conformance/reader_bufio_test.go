@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -54,6 +55,9 @@ type awkward struct {
 	random *rand.Rand
 	stuck  int   // empty reads to come
 	asked  []int // the length of each read
+
+	last    error // that it returned
+	repeats bool  // it returns that again, in place of reading on
 }
 
 func newAwkward(seed uint64) *awkward {
@@ -62,6 +66,10 @@ func newAwkward(seed uint64) *awkward {
 }
 
 func (a *awkward) Read(p []byte) (n int, err error) {
+	if a.repeats && a.last != nil {
+		return 0, a.last
+	}
+	defer func() { a.last = err }()
 	a.asked = append(a.asked, len(p))
 	if a.stuck > 0 {
 		a.stuck--
@@ -175,6 +183,13 @@ func FuzzReaderAgainstBufio(f *testing.F) {
 		std := bufio.NewReaderSize(nextStd(), int(size))
 		var history []string
 		for ; len(program) >= 2; program = program[2:] {
+			// bufio's Discard and WriteTo read on past an error that they have yet to return, and so lose it.
+			sources[1].repeats = program[0]%20 == 11 || program[0]%20 == 19
+			if reflect.ValueOf(std).Elem().FieldByName("err").IsNil() {
+				sources[1].last = nil
+			} else if sources[1].last == nil {
+				sources[1].last = io.ErrNoProgress
+			}
 			got := fmt.Sprintln(call(ours, program[0], program[1], nextOurs), ours.Buffered(), sources[0].asked)
 			want := fmt.Sprintln(call(std, program[0], program[1], nextStd), std.Buffered(), sources[1].asked)
 			if got != want {
@@ -330,7 +345,9 @@ func TestReaderBlamesASourceThatMiscounts(t *testing.T) {
 	for _, count := range []int{-1, MiB} {
 		for _, size := range []int{1, 8 * KiB} {
 			r := poolio.NewReader(testio.ReaderFunc(func([]byte) (int, error) { return count, nil }), poolio.WithPool(pooliotest.NewPool(t)))
-			wantPanic(t, "the source testio.ReaderFunc", func() { _, _ = r.Read(make([]byte, size)) })
+			err, _ := panicOf(func() { _, _ = r.Read(make([]byte, size)) }).(error)
+			words := map[bool]string{true: "reader returned negative count from Read", false: "Read returned impossible count"}[count < 0]
+			wantEqual(t, fmt.Sprint("the words of ", err), strings.Contains(fmt.Sprint(err), words+": the source testio.ReaderFunc"), true)
 			r.Release()
 		}
 	}

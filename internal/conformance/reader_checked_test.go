@@ -29,7 +29,6 @@ func TestCheckedPoolSpoilsABorrowedSliceAtTheNextRead(t *testing.T) {
 		"Read":        func(r *poolio.Reader) { _, _ = r.Read(make([]byte, 4)) },
 		"ReadByte":    func(r *poolio.Reader) { _, _ = r.ReadByte() },
 		"ReadRune":    func(r *poolio.Reader) { _, _, _ = r.ReadRune() },
-		"UnreadByte":  func(r *poolio.Reader) { _ = r.UnreadByte() },
 		"ReadBytes":   func(r *poolio.Reader) { _, _ = r.ReadBytes('\n') },
 		"ReadString":  func(r *poolio.Reader) { _, _ = r.ReadString('\n') },
 		"ReadBE":      func(r *poolio.Reader) { _, _ = r.ReadBE(4) },
@@ -46,6 +45,7 @@ func TestCheckedPoolSpoilsABorrowedSliceAtTheNextRead(t *testing.T) {
 	for name, borrow := range borrows {
 		ends[name] = func(r *poolio.Reader) { borrow(r) }
 	}
+	delete(ends, "Peek") // which keeps the loan unless it reads
 	p := pooliotest.NewPool(t)
 	text := strings.Repeat(fourBytes, 100)
 	v := viewIn(t, p, []byte(text))

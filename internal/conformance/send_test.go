@@ -5,7 +5,6 @@ import (
 	"net"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/internal/testio"
@@ -26,26 +25,6 @@ func TestThousandsOfPiecesArriveOverASocket(t *testing.T) {
 		_ = near.Close()
 		wantBytes(t, received(), slices.Concat(data, data))
 	}
-}
-
-func TestViewIsOneDatagram(t *testing.T) {
-	far, err := net.ListenPacket("udp", "127.0.0.1:0")
-	wantErr(t, err, nil)
-	defer func() { _ = far.Close() }()
-	near, err := net.Dial("udp", far.LocalAddr().String())
-	wantErr(t, err, nil)
-	defer func() { _ = near.Close() }()
-	_ = near.(*net.UDPConn).SetWriteBuffer(64 * KiB)
-
-	data := testio.Bytes(40_008)
-	v := poolio.ViewOf(data[:8], data[8:])
-	defer v.Release()
-	_, err = v.WriteTo(near)
-	wantErr(t, err, nil)
-	_ = far.SetDeadline(time.Now().Add(time.Minute))
-	got := make([]byte, 64*KiB)
-	n, _, _ := far.ReadFrom(got)
-	wantBytes(t, got[:n], data)
 }
 
 // A tappedConn overrides Write, and inherits the rest of a connection.

@@ -45,8 +45,10 @@ func TestReleasedViewRefusesEveryUse(t *testing.T) {
 	p := checkedPool(t, poolio.PoolConfig{BlockSize: KiB})
 	for _, v := range []poolio.View{viewIn(t, p, make([]byte, 10)), viewIn(t, p, make([]byte, 3*KiB)), poolio.ViewOf([]byte("x"))} {
 		chunks := v.Chunks()
+		wantEqual(t, "Released", v.Released(), false)
 		v.Release()
 		successor := viewIn(t, p, make([]byte, 10))
+		wantEqual(t, "Released", [2]bool{v.Released(), successor.Released()}, [2]bool{true, false})
 		for _, use := range []func(){
 			func() { v.Len() },
 			func() { v.Bytes() },
@@ -81,6 +83,7 @@ func TestReleaseInTheMiddleOfAUseStopsIt(t *testing.T) {
 	v = viewIn(t, p, make([]byte, 200*KiB))
 	n, err := v.WriteTo(testio.WriterFunc(func(p []byte) (int, error) {
 		v.Release()
+		wantBytes(t, p, make([]byte, len(p)))
 		return len(p), nil
 	}))
 	wantErr(t, err, poolio.ErrReleased)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"net"
@@ -45,28 +46,35 @@ func TestTimeoutInAGatheredWriteLosesNothing(t *testing.T) {
 	}
 }
 
+// A deadline that has passed already makes Go turn down sendfile, and copy through a buffer of its own.
 func TestTimeoutInReadFromLosesNothing(t *testing.T) {
 	data := testio.Bytes(2 * MiB)
-	for name, src := range map[string]io.Reader{
-		"file": testio.File(t, data), "pipe": testio.Pipe(t, data), "memory": bytes.NewReader(data),
-		"joined": io.MultiReader(&testio.Stream{Data: data}),
-	} {
-		near, far := testio.Conns(t, "tcp")
-		_ = near.(*net.TCPConn).SetWriteBuffer(32 * KiB)
-		w := poolio.NewWriter(near, poolio.WithPool(pooliotest.NewPool(t)))
-		copyAll := func() error {
-			if name == "pipe" {
-				return errOf(io.Copy(w, src))
-			}
-			return errOf(w.ReadFrom(src))
+	for name, open := range copySources() {
+		for _, wait := range []time.Duration{-time.Second, 20 * time.Millisecond} {
+			t.Run(fmt.Sprint(name, " ", wait), func(t *testing.T) {
+				for _, wrapped := range []bool{false, true} {
+					near, far := testio.Conns(t, "tcp")
+					_ = near.(*net.TCPConn).SetWriteBuffer(32 * KiB)
+					if wrapped {
+						near = struct{ *net.TCPConn }{near.(*net.TCPConn)}
+					}
+					src, w := open(t, data), poolio.NewWriter(near, poolio.WithPool(pooliotest.NewPool(t)))
+					copyAll := func() error {
+						if wrapped {
+							return errOf(w.ReadFrom(src))
+						}
+						return errOf(io.Copy(w, src))
+					}
+					_ = near.SetWriteDeadline(time.Now().Add(wait))
+					wantErr(t, copyAll(), os.ErrDeadlineExceeded)
+					received := testio.Drain(far)
+					_ = near.SetWriteDeadline(time.Now().Add(time.Minute))
+					w.Resume()
+					wantErr(t, errors.Join(copyAll(), w.Close(), near.Close()), nil)
+					wantBytes(t, received(), data)
+				}
+			})
 		}
-		_ = near.SetWriteDeadline(time.Now().Add(50 * time.Millisecond))
-		wantErr(t, copyAll(), os.ErrDeadlineExceeded)
-		received := testio.Drain(far)
-		_ = near.SetWriteDeadline(time.Now().Add(time.Minute))
-		w.Resume()
-		wantErr(t, errors.Join(copyAll(), w.Close(), near.Close()), nil)
-		wantBytes(t, received(), data)
 	}
 }
 
@@ -180,12 +188,7 @@ func TestTLSGetsFullRecords(t *testing.T) {
 }
 
 func TestSizeBoundsADatagram(t *testing.T) {
-	far, err := net.ListenPacket("udp", "127.0.0.1:0")
-	wantErr(t, err, nil)
-	defer func() { _ = far.Close() }()
-	near, err := net.Dial("udp", far.LocalAddr().String())
-	wantErr(t, err, nil)
-	defer func() { _ = near.Close() }()
+	near, far := testio.UDP(t)
 	v := viewIn(t, pooliotest.NewPool(t), make([]byte, 5000))
 	defer v.Release()
 	w := poolio.NewWriterSize(near, 8000)
@@ -193,7 +196,6 @@ func TestSizeBoundsADatagram(t *testing.T) {
 		_, _ = w.WriteView(v)
 	}
 	wantErr(t, w.Close(), nil)
-	_ = far.SetDeadline(time.Now().Add(time.Minute))
 	n, _, _ := far.ReadFrom(make([]byte, 64*KiB))
 	wantEqual(t, "the first datagram", n, 8000)
 }

@@ -2,48 +2,52 @@ package mem
 
 import "sync/atomic"
 
-// A Block is a slice of pooled memory. Whoever gets one from a pool has one
-// reference to it, and the last to release a reference sends it back.
+// A Block is a slice of pooled memory. Whoever gets one from a pool has one reference to it, and the
+// last to release a reference sends it back. A nil Block stands for a slice of the user's.
 //
-// Nothing of the pool's points to a block that is checked out, so the collector
-// finds it if its holders forget it. The fields fill one cache line.
+// Nothing of the pool's points to a block that is checked out, so the collector finds it if its holders
+// forget it. The fields fill one cache line.
 type Block struct {
 	buf []byte // cap == len, so a piece's capacity tells its offset
 
-	// others counts the references beyond the first. A sole holder reads zero
-	// and knows that nobody can change it, so it needs no atomic write.
-	others atomic.Int32
-
-	plain bool // it goes straight back to its class
+	// others counts the references beyond the first, in too many bits for leaked ones to wrap it. A
+	// sole holder reads zero and knows that nobody can change it, so it needs no atomic write.
+	others atomic.Int64
 
 	pool   *Pool
 	class  *class  // nil in the reserve, and for a size that no class has
 	record *record // nil for ordinary memory
 
-	// own is a lease that stays with the block, so that one trip to the pool
-	// fetches both. It serves only handles to this block alone, and holds a
-	// reference while it does, so any other sole holder knows that it is idle.
-	// Ordinary memory has none.
+	// own is a lease that stays with the block, so that one trip to the pool fetches both. It holds a
+	// reference while it is in use, so any other sole holder knows that it is idle. Ordinary memory
+	// and a checked pool's blocks have none.
 	own *lease
 }
 
-func (p *Pool) newBlock(size int, c *class) *Block {
-	return p.blockOf(make([]byte, size), c)
-}
-
-func (p *Pool) blockOf(buf []byte, c *class) *Block {
-	return &Block{
-		buf:    buf,
-		plain:  p.plain,
-		pool:   p,
-		class:  c,
-		record: &record{size: len(buf), pool: p.self},
-		own:    newLease(),
+// newBlock returns a block that is idle, and not yet counted.
+func (p *Pool) newBlock(buf []byte, c *class, kind *blockKind) *Block {
+	// A small block's bookkeeping is most of its memory, so it goes without padding.
+	padded := len(buf) >= firstSize
+	b := &Block{buf: buf, pool: p, class: c, record: newOf[record](padded)}
+	b.record.kind = kind
+	if p.checker == nil {
+		b.own = newOf[lease](padded)
 	}
+	return b
 }
 
-// ordinaryBlock wraps memory that no book counts, and that the collector takes
-// after its one use.
+// newOf returns a new T. If padded, it shares no cache line with another core's.
+func newOf[T record | lease](padded bool) *T {
+	if !padded {
+		return new(T)
+	}
+	return &new(struct {
+		value T
+		_     [64]byte
+	}).value
+}
+
+// ordinaryBlock wraps memory that the pool does not count, and that the collector takes after its one use.
 func (p *Pool) ordinaryBlock(buf []byte) *Block {
 	return &Block{buf: buf[:len(buf):len(buf)], pool: p}
 }
@@ -51,52 +55,59 @@ func (p *Pool) ordinaryBlock(buf []byte) *Block {
 // Bytes returns all of the block's memory.
 func (b *Block) Bytes() []byte { return b.buf }
 
+func (b *Block) size() int64 {
+	if b == nil {
+		return 0
+	}
+	return int64(len(b.buf))
+}
+
+// retain adds a reference, and returns b.
+func (b *Block) retain() *Block {
+	if b != nil {
+		b.others.Add(1)
+	}
+	return b
+}
+
+// private reports whether the caller's reference is the only one, so that it may change any byte.
+func (b *Block) private() bool { return b != nil && b.others.Load() == 0 }
+
 // Release gives up one reference.
 func (b *Block) Release() {
-	if b.shared() {
+	if b == nil {
+		return
+	}
+	if b.others.Load() != 0 {
 		if b.others.Add(-1) >= 0 {
 			return
 		}
 		b.others.Store(0)
 	}
-	if !b.plain {
-		b.pool.takeBack(b)
-		return
-	}
-	b.record.turn()
-	b.class.idle.Put(b)
-}
-
-// lent reports whether b has no memory, and only stands for slices of the user's.
-func (b *Block) lent() bool { return b.buf == nil }
-
-func (b *Block) retain() { b.others.Add(1) }
-
-func (b *Block) shared() bool { return b.others.Load() != 0 }
-
-// takeBack is the way back for a block that is not plain.
-func (p *Pool) takeBack(b *Block) {
+	p := b.pool
 	if p.checker != nil {
 		p.checker.spoil(b)
 	} else if p.zero {
 		clear(b.buf)
 	}
 	if b.record == nil {
-		if b.class != nil { // from Disposable
+		if b.class != nil { // it was droppable
 			clear(b.buf) // which has shown the heap's old contents only to a source
-			b.class.idle.Put(p.books.enter(p.blockOf(b.buf, b.class)))
+			b.class.idle.Put(p.stats.add(p.newBlock(b.buf, b.class, b.class.kind)))
 		}
 		return
 	}
-	b.record.turn()
+	b.record.markIn()
 	switch {
-	case b.record.reserved:
-		p.reserve.push(b)
+	case b.class != nil && p.checker == nil:
+		b.class.idle.Put(b)
+	case b.reserved():
+		p.reserve.put(b)
 	case p.checker != nil:
 		p.checker.push(b)
-	case b.class != nil:
-		b.class.idle.Put(b)
 	}
 	// The refund comes last, so that a waiter whom it wakes finds the block.
 	p.Refund(len(b.buf))
 }
+
+func (b *Block) reserved() bool { return b.record != nil && b.record.kind.slot > 0 }

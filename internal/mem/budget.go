@@ -5,28 +5,29 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
+
+	"github.com/poolio/poolio/internal/wait"
 )
 
-// A budget caps the bytes in use. While anyone waits for it nobody else is
-// served, or a stream of small requests would starve a large one.
+// A budget caps the bytes in use. While anyone waits for it nobody else is served, or a stream of small
+// requests would starve a large one.
 type budget struct {
 	limit   int64
 	used    atomic.Int64
-	waiting atomic.Int64 // the length of the queue; written under mu
+	waiting atomic.Int64 // the length of the queue
 
-	mu          sync.Mutex
-	first, last *waiter
+	mu    sync.Mutex
+	queue wait.Queue
 }
 
-// prices are the sizes of block that would serve a request, best first. The
-// budget grants the first that fits.
+// leakRecheck is how often the first waiter looks for the refund of a leak. The collector's goroutine
+// cannot wake it: if the waiter is in a synctest bubble, that ends the process.
+const leakRecheck = 250 * time.Millisecond
+
+// prices are the sizes of block that would serve a request, best first. The budget grants the first
+// that fits.
 type prices [3]int
-
-type waiter struct {
-	prices     prices
-	paid       chan int // gets the price that was granted, under budget.mu
-	prev, next *waiter
-}
 
 // free returns how much take would grant now.
 func (b *budget) free() int64 {
@@ -56,88 +57,62 @@ func (b *budget) grant(p prices) int {
 	return 0
 }
 
-func (b *budget) force(n int) { b.used.Add(int64(n)) }
+// wait is like take, but queues until a price fits or ctx ends.
+func (b *budget) wait(ctx context.Context, p prices) int {
+	paid := b.take(p)
+	if paid > 0 {
+		return paid
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.waiting.Add(1)
+	defer b.waiting.Add(-1)
+	b.queue.Wait(&b.mu, ctx.Done(), func() bool {
+		paid = b.grant(p)
+		return paid > 0
+	})
+	return paid
+}
 
 func (b *budget) refund(n int) {
-	// A refund writes used and reads waiting, and a new waiter does the reverse,
-	// so at least one of them sees the other.
+	// A refund writes used and reads waiting, and a new waiter does the reverse, so at least one of
+	// them sees the other.
 	b.used.Add(-int64(n))
 	if b.waiting.Load() > 0 {
 		b.mu.Lock()
-		b.serve()
+		b.queue.Wake()
 		b.mu.Unlock()
 	}
 }
 
-// wait is like take, but queues until a price fits or ctx ends.
-func (b *budget) wait(ctx context.Context, p prices) (int, error) {
-	if paid := b.take(p); paid > 0 {
-		return paid, nil
-	}
-	// Waiters are not pooled: a channel cannot leave the synctest bubble that made it.
-	w := &waiter{prices: p, paid: make(chan int, 1)}
-	b.mu.Lock()
-	b.enqueue(w)
-	b.serve()
-	b.mu.Unlock()
+// Budgeted reports whether the pool has a budget.
+func (p *Pool) Budgeted() bool { return p.budget != nil }
 
-	select {
-	case paid := <-w.paid:
-		return paid, nil
-	case <-ctx.Done():
-	}
+// affords reports whether the budget has room for n more bytes now.
+func (p *Pool) affords(n int) bool { return p.budget == nil || n <= 0 || int64(n) <= p.budget.free() }
 
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	select {
-	case paid := <-w.paid: // served just as ctx ended
-		b.used.Add(-int64(paid))
-	default:
-		b.remove(w)
-	}
-	b.serve()
-	return 0, ctx.Err()
-}
+// overdrawn reports whether working blocks have taken the pool past its budget.
+func (p *Pool) overdrawn() bool { return p.budget != nil && p.budget.used.Load() > p.budget.limit }
 
-// serve wakes the waiters that fit, in order. The caller holds mu.
-func (b *budget) serve() {
-	for w := b.first; w != nil; w = b.first {
-		paid := b.grant(w.prices)
-		if paid == 0 {
-			return
-		}
-		b.remove(w)
-		w.paid <- paid
+// Charge sets n bytes of the budget aside for memory that is not a block, and reports whether they fit.
+// The caller gives them back with Refund.
+func (p *Pool) Charge(n int) bool { return p.budget == nil || p.budget.take(prices{n, n, n}) > 0 }
+
+// Refund gives n bytes back to the budget, if there is one.
+func (p *Pool) Refund(n int) {
+	if p.budget != nil {
+		p.budget.refund(n)
 	}
 }
 
-func (b *budget) enqueue(w *waiter) {
-	w.prev = b.last
-	if b.last == nil {
-		b.first = w
-	} else {
-		b.last.next = w
-	}
-	b.last = w
-	b.waiting.Add(1)
+// refuse counts a refusal of n bytes by the budget, and describes it.
+func (p *Pool) refuse(n int) error {
+	p.stats.refused.Add(1)
+	return &budgetError{asked: n, used: p.budget.used.Load(), limit: p.budget.limit, waiting: p.budget.waiting.Load()}
 }
 
-func (b *budget) remove(w *waiter) {
-	if w.prev == nil {
-		b.first = w.next
-	} else {
-		w.prev.next = w.next
-	}
-	if w.next == nil {
-		b.last = w.prev
-	} else {
-		w.next.prev = w.prev
-	}
-	b.waiting.Add(-1)
-}
-
-// A budgetError is ErrBudget with the sizes involved. It formats them only when
-// asked, because refusals come in floods.
+// A budgetError is ErrBudget with the sizes involved. It formats them only when asked, because refusals
+// come in floods.
 type budgetError struct {
 	asked                int
 	used, limit, waiting int64

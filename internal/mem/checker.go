@@ -30,8 +30,8 @@ type checker struct {
 	returned  map[*Block]*holder  // each idle block that has been used, with the site of its release
 	idle      map[*class][]*Block // stacks
 	idleBytes int
-	out       int // blocks on the books that are checked out, whether or not the collector has them
-	loans     [oddClass]loanQueue
+	out       int // counted blocks that are checked out, whether or not the collector has them
+	copies    [oddClass]copyQueue
 	faults    []string // writes to what was not the writer's, found so far
 }
 
@@ -80,7 +80,14 @@ func newChecker() *checker {
 	}
 }
 
-// open records a new holder.
+// track returns h, or a new holder if h is nil and the pool is checked.
+func (p *Pool) track(h *holder, as kind) *holder {
+	if h != nil || p.checker == nil {
+		return h
+	}
+	return p.checker.open(as)
+}
+
 func (c *checker) open(as kind) *holder {
 	at := here()
 	c.mu.Lock()
@@ -105,12 +112,29 @@ func (c *checker) forget(b *Block) {
 	delete(c.returned, b)
 }
 
-func (h *holder) close() {
-	c := h.checker
+// close ends h, which may be nil, and returns the nil to put in its place.
+func (h *holder) close() *holder {
+	if h != nil {
+		h.checker.close(h)
+	}
+	return nil
+}
+
+func (c *checker) close(h *holder) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.holders, h)
 	c.unused = append(c.unused, h)
+}
+
+// ReleasedInCall hears of a Release or Reset while a source or a sink is being called. That one may do
+// so itself, but another goroutine may not.
+func (p *Pool) ReleasedInCall(what string) {
+	if c := p.checker; c != nil && !calledBack() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.note(what + " released during another goroutine's call: break off the call, and let that goroutine release it; it was released at" + here().String())
+	}
 }
 
 // spoil overwrites a block on its return, so that a stale read shows.
@@ -196,9 +220,9 @@ func (p *Pool) Check() error {
 	for b, at := range c.returned {
 		c.inspect(b, at)
 	}
-	for _, q := range c.loans {
+	for _, q := range c.copies {
 		for i := range q.size {
-			c.inspectLoan(q.ring[(q.head+i)%len(q.ring)])
+			c.inspectCopy(q.ring[(q.head+i)%len(q.ring)])
 		}
 	}
 	reports := append(c.unreleased(), slices.Sorted(slices.Values(c.faults))...)

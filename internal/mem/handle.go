@@ -1,23 +1,26 @@
 package mem
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
-// The methods in this file panic with ErrReleased if the handle's lease has
-// ended.
+// The methods in this file panic with ErrReleased if the handle's lease has ended.
 
-// Check makes only that test of h's lease.
+// Check makes only that test.
 func (h Handle) Check() {
-	if h.lease != nil {
-		h.live()
+	if h.Released() {
+		panic(ErrReleased)
 	}
 }
 
-// live returns the lease of a handle that is not the zero Handle.
-func (h Handle) live() *lease {
-	if h.lease.gen.Load() != h.gen {
-		panic(ErrReleased)
+// Only returns the bytes of a handle that has one piece, and otherwise nil.
+func (h Handle) Only() []byte {
+	if h.lease == nil {
+		return nil
 	}
-	return h.lease
+	h.Check()
+	return h.lease.one[0].Bytes()
 }
 
 // Len returns the number of bytes held.
@@ -25,7 +28,11 @@ func (h Handle) Len() int {
 	if h.lease == nil {
 		return 0
 	}
-	return h.live().one[0].end
+	h.Check()
+	if n := len(h.lease.one[0].data); n > 0 {
+		return n
+	}
+	return h.lease.extra.many.size
 }
 
 // Pieces returns the pieces held, which are valid until Release.
@@ -33,31 +40,39 @@ func (h Handle) Pieces() []Piece {
 	if h.lease == nil {
 		return nil
 	}
-	return h.live().pieces()
+	h.Check()
+	if len(h.lease.one[0].data) > 0 {
+		return h.lease.one[:]
+	}
+	return h.lease.extra.many.pieces()
 }
 
-// Only returns the bytes of a handle that is known to have one piece at most.
-func (h Handle) Only() []byte {
-	if h.lease == nil {
-		return nil
+// Bytes returns the bytes held in one slice, joining several pieces the first time.
+func (h Handle) Bytes() []byte {
+	if only := h.Only(); only != nil || h.lease == nil {
+		return only
 	}
-	return h.live().one[0].Bytes()
+	l, all := h.lease.extra.many.list, h.section(0, h.Len())
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.joined == nil {
+		l.joined = PoolFor(all.pieces).GetAnyway(all.n)
+		all.copyTo(l.joined.buf)
+	}
+	return l.joined.buf[:all.n:all.n]
 }
 
-// Bytes returns the bytes held in one slice, joining several pieces the first
-// time. Lent pieces are joined in the fallback pool.
-func (h Handle) Bytes(fallback *Pool) []byte {
-	if h.lease == nil || h.live().many == nil {
-		return h.Only()
+// section returns bytes i to j, for i < j.
+func (h Handle) section(i, j int) section {
+	pieces := h.Pieces()
+	if len(pieces) == 1 {
+		return section{pieces: pieces, skip: i, n: j - i}
 	}
-	m, n := h.lease.many, h.Len()
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.joined == nil {
-		m.joined = PoolFor(m.pieces, fallback).GetAnyway(n)
-		span{pieces: m.pieces, n: n}.copyTo(m.joined.buf)
-	}
-	return m.joined.buf[:n:n]
+	ends := h.lease.extra.many.list.ends
+	first, _ := slices.BinarySearch(ends, i+1)
+	last, _ := slices.BinarySearch(ends, j)
+	start := ends[first] - len(pieces[first].data)
+	return section{pieces: pieces[first : last+1], skip: i - start, n: j - i}
 }
 
 // CopyAt copies the bytes from off onwards to dst, and returns how many fit.
@@ -66,35 +81,33 @@ func (h Handle) CopyAt(dst []byte, off int) int {
 	if n <= 0 {
 		return 0
 	}
-	cut(h.Pieces(), off, off+n).copyTo(dst)
+	h.section(off, off+n).copyTo(dst)
 	return n
 }
 
-// Clone returns a new holder of the same bytes. Lent pieces are copied to the
-// fallback pool.
-func (h Handle) Clone(fallback *Pool) Handle {
-	pieces := h.Pieces()
-	if len(pieces) == 0 {
+// Clone returns a new holder of the same bytes. The user's slices are copied.
+func (h Handle) Clone() Handle {
+	s := section{pieces: h.Pieces(), n: h.Len()}
+	switch {
+	case s.n == 0:
 		return Handle{}
-	}
-	s := span{pieces: pieces, n: h.Len()}
-	if pieces[0].block == nil {
-		return s.copyIn(fallback.GetAnyway(s.n))
+	case s.pieces[0].OfUser():
+		return s.copyIn(Default.GetAnyway(s.n))
 	}
 	return s.share()
 }
 
 // Slice is like Clone for bytes i to j, but copies them if they are few.
-func (h Handle) Slice(i, j int, fallback *Pool) Handle {
+func (h Handle) Slice(i, j int) Handle {
 	if n := h.Len(); i < 0 || j < i || j > n {
 		panic(fmt.Sprintf("poolio: slice bounds [%d:%d] out of range for a View of %d bytes", i, j, n))
 	}
 	if i == j {
 		return Handle{}
 	}
-	s := cut(h.Pieces(), i, j)
-	if s.pieces[0].block == nil || wasteful(s.n, pinned(s.pieces)) {
-		return s.copyIn(PoolFor(s.pieces, fallback).GetAnyway(s.n))
+	s := h.section(i, j)
+	if s.pieces[0].OfUser() || wasteful(s.n, pinned(s.pieces)) {
+		return s.copyIn(PoolFor(s.pieces).GetAnyway(s.n))
 	}
 	return s.share()
 }
@@ -105,19 +118,21 @@ func (h Handle) Freeze(n int) Handle {
 	if n < 0 || n > len(data) {
 		panic(fmt.Sprintf("poolio: Freeze(%d) of a Block of %d bytes", n, len(data)))
 	}
+	if n == 0 {
+		h.Release()
+		return Handle{}
+	}
 	l := h.lease
-	if n == 0 || wasteful(n, len(l.one[0].block.buf)) {
+	b := l.one[0].block
+	if wasteful(n, b.size()) {
 		defer h.Release()
-		return h.Slice(0, n, nil)
+		return h.section(0, n).copyIn(b.pool.overdraw(n, false))
 	}
 	if !l.gen.CompareAndSwap(h.gen, h.gen+1) {
 		panic(ErrReleased)
 	}
-	p := &l.one[0]
-	p.data, p.end = p.data[:n], n
-	if l.holder != nil {
-		l.holder.close()
-		l.holder = p.block.pool.checker.open(kindView)
+	if l.extra != nil {
+		l.extra.holder = b.pool.track(l.extra.holder.close(), kindView)
 	}
-	return Handle{l, h.gen + 1}
+	return l.begin(b, l.one[0].data[:n])
 }

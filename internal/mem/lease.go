@@ -1,110 +1,106 @@
 package mem
 
 import (
+	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 )
 
-// A lease is one holder's claim on some pieces. An idle lease points to nothing,
-// so a stale handle keeps no block alive.
+// A lease is one holder's claim on some pieces. An idle lease points to no block, so a stale handle
+// keeps none alive.
+//
+//	Handle{gen} ─► lease{gen} ─► one piece ─► Block
+//	                   └─► extra ─► many pieces, or a leaseBatch
 type lease struct {
-	// gen goes up each time the lease ends. It is the holder's, not the block's:
-	// with a count alone, a second release would free another holder's bytes.
+	// gen goes up each time the lease ends. It is the holder's, not the block's: with a count alone, a
+	// second release would free another holder's bytes.
 	gen atomic.Uint64
 
-	one    [1]Piece // the piece, if there is just one; end is always the total
-	many   *list    // the pieces, if there are more
-	holder *holder  // in a checked pool
-	sheaf  *sheaf   // that it is a part of, and which has its reference for it
+	one   [1]Piece    // the piece, if there is just one
+	extra *leaseExtra // nil in a block's own lease, which is so kept small
 }
 
-// newLease returns a lease that shares no cache line with another core's.
-func newLease() *lease {
-	padded := new(struct {
+type leaseExtra struct {
+	many   queue       // the pieces, if there are several
+	holder *holder     // in a checked pool
+	batch  *leaseBatch // that the lease is a part of
+}
+
+var leases = sync.Pool{New: func() any {
+	both := new(struct {
 		lease
-		_ [56]byte
+		leaseExtra
+		_ [48]byte // so that it shares no cache line with another core's
 	})
-	return &padded.lease
-}
+	both.extra = &both.leaseExtra
+	return &both.lease
+}}
 
-var leases = sync.Pool{New: func() any { return newLease() }}
-
-func (l *lease) pieces() []Piece {
-	if l.many != nil {
-		return l.many.pieces
-	}
-	return l.one[:]
-}
-
-// A Handle names a lease for as long as their generations agree. The zero
-// Handle is empty and holds nothing.
+// A Handle names a lease for as long as their generations agree. The zero Handle is empty and holds nothing.
 type Handle struct {
 	lease *lease
 	gen   uint64
 }
 
+func (l *lease) begin(b *Block, data []byte) Handle {
+	l.one[0].data, l.one[0].block = data, b
+	return Handle{l, l.gen.Load()}
+}
+
 // hold turns the caller's reference to b into a handle to data, a part of b.
 func (b *Block) hold(data []byte, as kind) Handle {
-	l := b.own
-	if l == nil || b.shared() {
-		l = leases.Get().(*lease)
+	if b.private() && b.own != nil {
+		return b.own.begin(b, data)
 	}
-	if c := b.pool.checker; c != nil {
-		l.holder = c.open(as)
+	l := leases.Get().(*lease)
+	if b != nil {
+		l.extra.holder = b.pool.track(nil, as)
 	}
 	return l.begin(b, data)
 }
 
-// Freeze turns a block from Pool.Idle into a handle to its first n bytes.
-func (b *Block) Freeze(n int) Handle { return b.own.begin(b, b.buf[:n]) }
+// Freeze turns the caller's reference to b into a View's handle to its first n bytes.
+func (b *Block) Freeze(n int) Handle { return b.hold(b.buf[:n], kindView) }
 
-func (l *lease) begin(b *Block, data []byte) Handle {
-	p := &l.one[0]
-	p.data, p.block, p.end = data, b, len(data)
+// hold empties the queue into a handle.
+func (q *queue) hold() Handle {
+	pieces := q.pieces()
+	switch len(pieces) {
+	case 0:
+		return Handle{}
+	case 1:
+		only := q.popFront()
+		return only.block.hold(only.data, kindView)
+	}
+	l, ends, end := leases.Get().(*lease), q.list.ends[:0], 0
+	for _, p := range pieces {
+		end += len(p.data)
+		ends = append(ends, end)
+		if p.block != nil {
+			l.extra.holder = p.block.pool.track(l.extra.holder, kindView)
+		}
+	}
+	q.list.ends = ends
+	l.extra.many, *q = *q, queue{}
 	return Handle{l, l.gen.Load()}
 }
 
-// hold turns a list of two pieces or more into a handle to them.
-func (l *list) hold() Handle {
-	if l.head > 0 {
-		l.compact()
+// HoldSlices returns a handle to the user's own slices.
+func HoldSlices(slices [][]byte) Handle {
+	if len(slices) == 1 && len(slices[0]) > 0 {
+		return (*Block)(nil).hold(slices[0], kindView)
 	}
-	held, end := leases.Get().(*lease), 0
-	for i := range l.pieces {
-		p := &l.pieces[i]
-		end += len(p.data)
-		p.end = end
-		if b := p.block; b != nil && b.pool.checker != nil && held.holder == nil {
-			held.holder = b.pool.checker.open(kindView)
-		}
-	}
-	held.many, held.one[0].end = l, end
-	return Handle{held, held.gen.Load()}
-}
-
-// Lend returns a handle to the caller's own slices.
-func Lend(slices [][]byte) Handle {
-	var first []byte
-	var many *list
+	var q queue
 	for _, s := range slices {
-		switch {
-		case len(s) == 0:
-		case first == nil:
-			first = s
-		case many == nil:
-			many = newList(len(slices)).add(Piece{data: first})
-			fallthrough
-		default:
-			many = many.add(Piece{data: s})
+		if len(s) > math.MaxInt-q.size {
+			panic(fmt.Errorf("%w: the slices of a View have more than %d bytes in all", ErrTooLarge, math.MaxInt))
+		}
+		if len(s) > 0 {
+			q.push(UserPiece(s))
 		}
 	}
-	if many != nil {
-		return many.hold()
-	}
-	if first == nil {
-		return Handle{}
-	}
-	return leases.Get().(*lease).begin(nil, first)
+	return q.hold()
 }
 
 // Released reports whether h's lease has ended.
@@ -118,34 +114,16 @@ func (h Handle) Release() {
 	}
 	b := l.one[0].block
 	l.one[0].data, l.one[0].block = nil, nil
-	switch {
-	case b != nil && l == b.own && b.plain && !b.shared() && l.holder == nil:
-		b.record.turn()
-		b.class.idle.Put(b)
-	case b != nil && l == b.own && b.pool.onlyReserve && b.record.reserved && !b.shared() && l.holder == nil:
-		b.record.turn()
-		b.pool.reserve.push(b)
-	case l.sheaf != nil:
-		l.sheaf.end(1)
-	default:
-		l.end(b)
-	}
-}
-
-// end is the general case of Release. If l had one piece, b is its block.
-func (l *lease) end(b *Block) {
-	if l.holder != nil {
-		l.holder.close()
-		l.holder = nil
-	}
-	if l.many != nil {
-		l.many.release()
-		l.many = nil
-	}
-	if b == nil || l != b.own {
+	if x := l.extra; x != nil {
+		if x.batch != nil { // which has the reference
+			x.batch.end(1)
+			return
+		}
+		x.holder = x.holder.close()
+		if x.many.list != nil {
+			x.many.release()
+		}
 		leases.Put(l)
 	}
-	if b != nil {
-		b.Release()
-	}
+	b.Release()
 }

@@ -9,17 +9,15 @@ import (
 )
 
 const (
-	// The smallest block is a cache line, so that no two blocks share one.
-	minShift = 6
+	minShift = 5
 	minBlock = 1 << minShift
 
-	// MaxBlock is the largest block: 64 GiB, or 1 GiB where an int has 32 bits.
-	// A larger request is a corrupt length, and make would end the process.
+	// MaxBlock is the largest block: 64 GiB, or 1 GiB where an int has 32 bits. A larger request is a
+	// corrupt length, and make would end the process.
 	MaxBlock = 1 << maxShift
 	maxShift = 30 + 6*(bits.UintSize/64)
 
-	// There is a class for each power of two, and a last one for a block size
-	// that is none.
+	// There is a class for each power of two, and a last one for a block size that is none.
 	oddClass = maxShift - minShift + 1
 )
 
@@ -34,16 +32,9 @@ type Config struct {
 
 // A Pool hands out blocks.
 type Pool struct {
-	// plain is set if the pool has no reserve, budget, wiping or checks, so that
-	// a block goes straight to and from its class.
-	plain bool
-
-	// Requests up to quick bytes may go straight to classOf their size. It is
-	// MaxBlock, or 0 if the pool is not plain or uses the odd class.
+	// Requests up to quick bytes may go straight to classOf their size. It is MaxBlock, or 0 if the
+	// pool has a reserve, a budget, checks or the odd class.
 	quick uint
-
-	// onlyReserve is set if a reserve is all that keeps the pool from being plain.
-	onlyReserve bool
 
 	zero      bool
 	blockSize int
@@ -54,63 +45,61 @@ type Pool struct {
 
 	classes [oddClass + 1]class
 
-	// Fields below are written while the pool runs. The classes keep them off
-	// the cache line of those above.
+	// Fields below are written while the pool runs. The classes keep them off the cache line of those above.
 	guess atomic.Int64
-	books books
+	stats stats
 }
 
 // A class keeps the idle blocks of one size.
 type class struct {
 	size int
 	idle sync.Pool
+	kind *blockKind
 }
+
+// Default serves the calls that name no other pool.
+var Default = NewPool(Config{BlockSize: DefaultSize, Checked: checkedByEnvironment()})
+
+func checkedByEnvironment() bool { return os.Getenv("POOLIO_CHECKED") == "1" }
 
 // NewPool returns a pool with its reserve filled.
 func NewPool(c Config) *Pool {
-	p := &Pool{
-		plain:       c.Reserve == 0 && c.Budget == 0 && !c.Zero && !c.Checked,
-		onlyReserve: c.Reserve > 0 && c.Budget == 0 && !c.Zero && !c.Checked,
-		zero:        c.Zero,
-		blockSize:   c.BlockSize,
-	}
+	p := &Pool{zero: c.Zero, blockSize: c.BlockSize}
 	p.self = weak.Make(p)
-	for i := range oddClass {
-		p.classes[i].size = minBlock << i
+	for i := range p.classes {
+		size := c.BlockSize
+		if i < oddClass {
+			size = minBlock << i
+		}
+		p.classes[i].size, p.classes[i].kind = size, &blockKind{size: size, pool: p.self}
 	}
-	p.classes[oddClass].size = c.BlockSize
-	if p.plain && p.classFor(c.BlockSize) != &p.classes[oddClass] {
+	if c.Reserve == 0 && c.Budget == 0 && !c.Checked && p.classFor(c.BlockSize) != &p.classes[oddClass] {
 		p.quick = MaxBlock
 	}
 	if c.Budget > 0 {
 		p.budget = &budget{limit: c.Budget}
+		p.budget.queue.Recheck = leakRecheck
 	}
 	if c.Checked {
 		p.checker = newChecker()
 	}
 	if c.Reserve > 0 {
-		p.reserve = &reserve{idle: make([]*Block, 0, c.Reserve)}
-		for range c.Reserve {
-			p.reserve.push(p.books.enter(p.newReserveBlock()))
+		p.reserve = &reserve{slots: make([]slot, c.Reserve), stack: make([]int, 0, c.Reserve)}
+		for i := range c.Reserve {
+			kind := &blockKind{size: c.BlockSize, pool: p.self, slot: i + 1}
+			p.reserve.put(p.stats.add(p.newBlock(make([]byte, c.BlockSize), nil, kind)))
 		}
 	}
 	return p
 }
 
-// CheckedByEnvironment reports whether the default pool is to be checked.
-func CheckedByEnvironment() bool { return os.Getenv("POOLIO_CHECKED") == "1" }
-
 // BlockSize returns the size of the blocks that long data is chained from.
 func (p *Pool) BlockSize() int { return p.blockSize }
-
-// Plain reports whether the pool has no reserve, budget, wiping or checks.
-func (p *Pool) Plain() bool { return p.plain }
 
 // classOf returns the index of the smallest power of two that holds n bytes.
 func classOf(n int) int { return bits.Len(uint(n-1)|(minBlock-1)) - minShift }
 
-// classFor returns the smallest class that holds n bytes, for n from 1 to
-// MaxBlock.
+// classFor returns the smallest class that holds n bytes, for n from 1 to MaxBlock.
 func (p *Pool) classFor(n int) *class {
 	c := &p.classes[classOf(n)]
 	if c.size > p.blockSize && n <= p.blockSize {
@@ -130,113 +119,10 @@ func (p *Pool) Saw(n int64) {
 }
 
 func (p *Pool) revise(n int64) {
-	// One more byte leaves room for the read that finds the end. Rounding makes
-	// the store rare, which keeps the word in every core's cache.
+	// One more byte leaves room for the read that finds the end. Rounding makes the store rare, which
+	// keeps the word in every core's cache.
 	size := int64(p.classFor(int(min(n, int64(p.blockSize-1))) + 1).size)
 	if p.guess.Load() != size {
 		p.guess.Store(size)
 	}
-}
-
-// A request asks for one block.
-type request struct {
-	n       int  // from 1 to MaxBlock
-	reserve bool // it may draw on the reserve
-}
-
-func (p *Pool) request(n int) request {
-	return request{n: n, reserve: p.reserve != nil && n <= p.blockSize}
-}
-
-// prices returns the sizes of block that would serve q.
-func (p *Pool) prices(q request) prices {
-	pooled := p.classFor(q.n).size
-	best := pooled
-	if q.reserve && !p.reserve.empty() {
-		best = p.blockSize
-	}
-	return prices{best, pooled, q.n}
-}
-
-// Idle returns a block of at least n bytes if the pool is plain and has one at hand,
-// and otherwise nil.
-func (p *Pool) Idle(n int) *Block {
-	if uint(n-1) < p.quick {
-		if b, ok := p.classes[classOf(n)].idle.Get().(*Block); ok {
-			b.record.turn()
-			return b
-		}
-	}
-	return nil
-}
-
-// get returns a block for q, or nil if the budget has no room for it now.
-func (p *Pool) get(q request) *Block {
-	if p.plain {
-		return p.fromClass(p.classFor(q.n))
-	}
-	if p.budget == nil {
-		return p.obtain(q, MaxBlock)
-	}
-	paid := p.budget.take(p.prices(q))
-	if paid == 0 {
-		return nil
-	}
-	return p.obtain(q, paid)
-}
-
-// obtain returns the best block for q of at most paid bytes, and gives any
-// change back to the budget.
-func (p *Pool) obtain(q request, paid int) *Block {
-	var b *Block
-	if q.reserve && paid >= p.blockSize {
-		b = p.reserve.pop()
-	}
-	if b != nil {
-		b.record.turn()
-	} else {
-		if q.reserve {
-			p.books.misses.Add(1)
-		}
-		if c := p.classFor(q.n); c.size <= paid {
-			b = p.fromClass(c)
-		} else {
-			// Only the bytes asked for fit the budget. No class keeps such a block.
-			b = p.allocate(q.n, nil)
-		}
-	}
-	if p.checker != nil {
-		p.checker.issue(b)
-	}
-	if change := paid - len(b.buf); change > 0 {
-		p.Refund(change)
-	}
-	return b
-}
-
-func (p *Pool) fromClass(c *class) *Block {
-	var b *Block
-	if p.checker == nil {
-		b, _ = c.idle.Get().(*Block)
-	} else {
-		b = p.checker.pop(c)
-	}
-	if b == nil {
-		return p.allocate(c.size, c)
-	}
-	b.record.turn()
-	return b
-}
-
-// allocate returns a new block, checked out.
-func (p *Pool) allocate(size int, c *class) *Block {
-	// go test reuses a result unless a variable that the test read has changed, and it does not see
-	// those read before the tests begin.
-	_ = CheckedByEnvironment()
-	if p.reserve == nil {
-		p.books.misses.Add(1)
-	}
-	b := p.newBlock(size, c)
-	b.record.turn()
-	return p.books.enter(b)
 }

@@ -1,53 +1,101 @@
 package mem
 
-import "math/bits"
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"math/bits"
+)
 
-// The methods in this file give memory to the library itself, each on its own terms with the budget.
+// This file has the ways to get a block, which differ in what they do when the budget has no room.
+// Sizes are from 1 to MaxBlock.
 
-// Working returns a block of at least n bytes whatever the budget says. It
-// counts as in use.
-func (p *Pool) Working(n int) *Block {
-	if p.budget == nil {
-		return p.Get(n)
+// Checkout returns a handle to n writable bytes, or an error at once.
+func (p *Pool) Checkout(n int) (Handle, error) {
+	b := p.Idle(n)
+	if b == nil {
+		if n <= 0 || n > MaxBlock {
+			return Handle{}, p.badSize(n)
+		}
+		b = p.get(n, true)
 	}
-	q := p.request(n)
-	price := p.prices(q)[0]
-	p.budget.force(price)
-	return p.obtain(q, price)
+	if b == nil {
+		return Handle{}, p.refuse(n)
+	}
+	if b.own != nil {
+		return b.own.begin(b, b.buf[:n]), nil
+	}
+	return b.hold(b.buf[:n], kindBlock), nil
 }
 
-// Disposable is like Working, for a holder that may well be dropped without a release.
-// Putting a block on the books and striking it off costs more than its memory does. So a
-// plain pool that has seen a leak, and has no idle block, hands out one that it enters
-// only if it comes back.
-func (p *Pool) Disposable(n int) *Block {
+// CheckoutContext is like Checkout, but waits its turn for the budget.
+func (p *Pool) CheckoutContext(ctx context.Context, n int) (Handle, error) {
+	if err := ctx.Err(); err != nil {
+		return Handle{}, err
+	}
+	if p.budget == nil || n <= 0 || n > MaxBlock || int64(n) > p.budget.limit {
+		return p.Checkout(n)
+	}
+	offer := p.prices(n, false)
+	if p.reserveFits(n) {
+		offer[0] = p.blockSize // the wait may end with a block's return to the reserve
+	}
+	paid := p.budget.wait(ctx, offer)
+	if paid == 0 {
+		return Handle{}, ctx.Err()
+	}
+	b := p.obtain(n, true, paid)
+	return b.hold(b.buf[:n], kindBlock), nil
+}
+
+// badSize returns the error for a size that no block has. An empty request needs no block, and has no error.
+func (p *Pool) badSize(n int) error {
+	switch {
+	case n == 0:
+		return nil
+	case n < 0:
+		return fmt.Errorf("poolio: checkout of %d bytes: %w", n, bufio.ErrNegativeCount)
+	case p.budget != nil && int64(n) > p.budget.limit:
+		return p.refuse(n)
+	}
+	return fmt.Errorf("%w: asked for %d bytes, and a block has at most %d", ErrTooLarge, n, MaxBlock)
+}
+
+// Idle returns a block of at least n bytes if one is at hand with no rules to apply, and otherwise nil.
+func (p *Pool) Idle(n int) *Block {
+	if uint(n-1) < p.quick {
+		if b, ok := p.classes[classOf(n)].idle.Get().(*Block); ok {
+			b.record.markOut()
+			return b
+		}
+	}
+	return nil
+}
+
+// get returns a block of at least n bytes, or nil if the budget has no room for it now. A copy that is
+// made to save memory does not draw on the reserve, whose blocks are all large.
+func (p *Pool) get(n int, useReserve bool) *Block {
 	if b := p.Idle(n); b != nil {
 		return b
 	}
-	if p.quick == 0 || p.books.leaked.Load() == 0 {
-		return p.Working(n)
+	paid := MaxBlock
+	if p.budget != nil {
+		paid = p.budget.take(p.prices(n, useReserve))
 	}
-	c := p.classFor(n)
-	return &Block{buf: unzeroed(c.size), pool: p, class: c}
+	if paid == 0 {
+		return nil
+	}
+	return p.obtain(n, useReserve, paid)
 }
 
-// Get returns a block of at least n bytes, or nil if the budget has no room for it.
-func (p *Pool) Get(n int) *Block { return p.get(p.request(n)) }
-
-// Affords reports whether the budget has room for n more bytes now.
-func (p *Pool) Affords(n int) bool { return p.budget == nil || n <= 0 || int64(n) <= p.budget.free() }
-
-// Overdrawn reports whether working blocks have taken the pool past its budget.
-func (p *Pool) Overdrawn() bool { return p.budget != nil && p.budget.used.Load() > p.budget.limit }
-
-// GetUpTo returns a block of want bytes or more. If the budget has no room for
-// that it returns a smaller one, down to least bytes, and then nil.
-func (p *Pool) GetUpTo(want, least int) *Block {
+// getUpTo is get for want bytes. If the budget has no room for that, it returns a smaller block, down
+// to least bytes.
+func (p *Pool) getUpTo(want, least int, useReserve bool) *Block {
 	for {
-		if b := p.Get(want); b != nil {
+		if b := p.get(want, useReserve); b != nil {
 			return b
 		}
-		free := int(min(p.budget.free(), int64(want)))
+		free := int(max(0, min(p.budget.free(), int64(want))))
 		if free < least {
 			return nil
 		}
@@ -58,11 +106,37 @@ func (p *Pool) GetUpTo(want, least int) *Block {
 	}
 }
 
-// GetAnyway returns a block for a call that cannot fail: from the pool if the
-// budget has room, and otherwise of ordinary memory, which no book counts.
+// Working returns a block of at least n bytes whatever the budget says. It counts as in use.
+func (p *Pool) Working(n int) *Block { return p.overdraw(n, true) }
+
+func (p *Pool) overdraw(n int, useReserve bool) *Block {
+	if p.budget == nil {
+		return p.get(n, useReserve)
+	}
+	price := p.prices(n, useReserve)[0]
+	p.budget.used.Add(int64(price))
+	return p.obtain(n, useReserve, price)
+}
+
+// droppable is like Working, for a holder that may well be dropped without a release. Counting a block
+// and recovering it costs three times what a dropped reader otherwise does. So a pool with no rules that
+// has seen a leak, and has no idle block, hands out one that it counts only if it comes back.
+func (p *Pool) droppable(n int) *Block {
+	if p.quick == 0 || p.zero || p.stats.leaked.Load() == 0 {
+		return p.Working(n)
+	}
+	if b := p.Idle(n); b != nil {
+		return b
+	}
+	c := p.classFor(n)
+	return &Block{buf: unzeroed(c.size), pool: p, class: c}
+}
+
+// GetAnyway returns a block for a call that cannot fail: from the pool if the budget has room, and
+// otherwise of ordinary memory, which the pool does not count.
 func (p *Pool) GetAnyway(n int) *Block {
 	if n <= MaxBlock {
-		if b := p.get(request{n: n}); b != nil {
+		if b := p.get(n, false); b != nil {
 			return b
 		}
 		n = p.classFor(n).size
@@ -70,35 +144,73 @@ func (p *Pool) GetAnyway(n int) *Block {
 	return p.ordinaryBlock(make([]byte, n))
 }
 
-// Refuse counts a refusal of n bytes by the budget, and describes it.
-func (p *Pool) Refuse(n int) error {
-	p.books.refused.Add(1)
-	return &budgetError{
-		asked:   n,
-		used:    p.budget.used.Load(),
-		limit:   p.budget.limit,
-		waiting: p.budget.waiting.Load(),
-	}
-}
-
-// Charge sets n bytes of the budget aside for memory that is not a block, and
-// reports whether they fit. The caller gives them back with Refund.
-func (p *Pool) Charge(n int) bool {
-	return p.budget == nil || p.budget.take(prices{n, n, n}) > 0
-}
-
-// Refund gives n bytes back to the budget, if there is one.
-func (p *Pool) Refund(n int) {
-	if p.budget != nil {
-		p.budget.refund(n)
-	}
-}
-
-// Ordinary returns n bytes of ordinary memory, with no spare capacity, for the
-// caller to fill. Unless the pool wipes its blocks, they are not zeroed.
+// Ordinary returns n bytes of ordinary memory, with no spare capacity, for the caller to fill. Unless
+// the pool wipes its blocks, they are not zeroed.
 func (p *Pool) Ordinary(n int) []byte {
 	if p.zero {
 		return make([]byte, n)
 	}
 	return unzeroed(n)
+}
+
+func (p *Pool) reserveFits(n int) bool { return p.reserve != nil && n <= p.blockSize }
+
+// prices returns the sizes of block that would hold n bytes.
+func (p *Pool) prices(n int, useReserve bool) prices {
+	pooled := p.classFor(n).size
+	if useReserve && p.reserveFits(n) && !p.reserve.dry.Load() {
+		return prices{p.blockSize, pooled, n}
+	}
+	return prices{pooled, pooled, n}
+}
+
+// obtain returns the best block for n bytes of at most paid bytes, and gives any change back to the budget.
+func (p *Pool) obtain(n int, useReserve bool, paid int) (b *Block) {
+	if useReserve && p.reserveFits(n) {
+		if paid >= p.blockSize {
+			b = p.reserve.get()
+		}
+		if b == nil {
+			p.stats.misses.Add(1)
+		}
+	}
+	if b == nil {
+		b = p.fromClass(n, paid)
+	}
+	if p.checker != nil {
+		p.checker.issue(b)
+	}
+	if paid > len(b.buf) {
+		p.Refund(paid - len(b.buf))
+	}
+	return b
+}
+
+func (p *Pool) fromClass(n, paid int) (b *Block) {
+	switch c := p.classFor(n); {
+	case c.size > paid: // only the bytes asked for fit the budget, and no class keeps such a block
+		return p.allocate(nil, &blockKind{size: n, pool: p.self})
+	case p.checker != nil:
+		b = p.checker.pop(c)
+	default:
+		b, _ = c.idle.Get().(*Block)
+	}
+	if b == nil {
+		return p.allocate(p.classFor(n), p.classFor(n).kind)
+	}
+	b.record.markOut()
+	return b
+}
+
+// allocate returns a new block, checked out.
+func (p *Pool) allocate(c *class, kind *blockKind) *Block {
+	// go test reuses a result unless a variable that the test read has changed, and it does not see
+	// those read before the tests begin.
+	_ = checkedByEnvironment()
+	if p.reserve == nil {
+		p.stats.misses.Add(1)
+	}
+	b := p.newBlock(make([]byte, kind.size), c, kind)
+	b.record.markOut()
+	return p.stats.add(b)
 }

@@ -5,61 +5,84 @@ import (
 	"sync/atomic"
 )
 
-// A reserve is a fixed number of blocks that the collector never takes.
+// A reserve is a fixed number of blocks that the collector never takes. Each has a slot to rest in.
 //
-// It is a stack, so that the block handed out is the one most likely to be in
-// cache. A lock guards it because a wholly lock-free stack measured twice as
-// slow under contention, and no faster without.
+//	hints:  goroutine ─► the slot that it last drew from
+//	slots:  [ block ] [       ] [ block ] [ block ]
+//	stack:  every full slot, and some that a hint has emptied since
+//
+// A goroutine tries its own slot first. That block is likely to be in its core's cache, and getting it
+// takes one atomic write on a line that no other core wants. Only if the slot is empty does it lock.
 type reserve struct {
-	// top is the block above those in idle, or nil. A block that comes and goes there takes one
-	// atomic write each way, where the lock takes two.
-	top atomic.Pointer[Block]
-	_   [56]byte // the lock has a cache line of its own
+	slots []slot
+	hints [1 << 8]atomic.Int64
 
-	mu   sync.Mutex
-	idle []*Block
-	dry  atomic.Bool // idle is empty; written under mu, and only when it changes
+	mu    sync.Mutex
+	stack []int
+	dry   atomic.Bool // stack was found empty; written under mu, and only when it changes
 }
 
-func (p *Pool) newReserveBlock() *Block {
-	b := p.newBlock(p.blockSize, nil)
-	b.record.reserved = true
+type slot struct {
+	state atomic.Uint32 // whoever clears full may take the block
+	block *Block
+	_     [48]byte // fills a cache line
+}
+
+const (
+	full    = 1 << iota // the slot has its block
+	stacked             // the slot is on the stack
+)
+
+// get returns an idle block, or nil.
+func (r *reserve) get() *Block {
+	hint := &r.hints[goroutineHint()]
+	s := &r.slots[hint.Load()]
+	if !s.state.CompareAndSwap(full|stacked, stacked) {
+		i := r.pop()
+		if i < 0 {
+			return nil
+		}
+		hint.Store(int64(i))
+		s = &r.slots[i]
+	}
+	b := s.block
+	s.block = nil
+	b.record.markOut()
 	return b
 }
 
-func (r *reserve) empty() bool { return r.dry.Load() && r.top.Load() == nil }
-
-// pop returns an idle block, or nil.
-func (r *reserve) pop() *Block {
-	if r.top.Load() != nil {
-		if b := r.top.Swap(nil); b != nil {
-			return b
-		}
-	}
+// pop claims the topmost slot that is full, or returns -1.
+func (r *reserve) pop() int {
 	if r.dry.Load() {
-		return nil
+		return -1
 	}
-	var b *Block
 	r.mu.Lock()
-	if last := len(r.idle) - 1; last >= 0 {
-		b, r.idle[last] = r.idle[last], nil
-		r.idle = r.idle[:last]
-		if last == 0 {
-			r.dry.Store(true)
+	defer r.mu.Unlock()
+	for len(r.stack) > 0 {
+		i := r.stack[len(r.stack)-1]
+		r.stack = r.stack[:len(r.stack)-1]
+		if r.slots[i].state.Swap(0)&full != 0 {
+			return i
 		}
 	}
-	r.mu.Unlock()
-	return b
+	r.dry.Store(true)
+	return -1
 }
 
-func (r *reserve) push(b *Block) {
-	if r.top.Load() == nil && r.top.CompareAndSwap(nil, b) {
-		return
+func (r *reserve) put(b *Block) {
+	i := b.record.kind.slot - 1
+	s := &r.slots[i]
+	s.block = b
+	if s.state.Swap(full|stacked)&stacked == 0 {
+		r.push(i)
 	}
+}
+
+func (r *reserve) push(i int) {
 	r.mu.Lock()
-	r.idle = append(r.idle, b)
-	if len(r.idle) == 1 {
+	defer r.mu.Unlock()
+	r.stack = append(r.stack, i)
+	if r.dry.Load() {
 		r.dry.Store(false)
 	}
-	r.mu.Unlock()
 }

@@ -2,6 +2,7 @@ package mem
 
 import (
 	"fmt"
+	"iter"
 	"reflect"
 	"runtime"
 	"strings"
@@ -22,10 +23,26 @@ func here() (s site) {
 	return s
 }
 
-func (s site) frames(yield func(runtime.Frame) bool) {
-	frames := runtime.CallersFrames(s[:])
-	for f, more := frames.Next(); f.Function != "" && yield(f) && more; {
-		f, more = frames.Next()
+// calledBack reports whether the user's code that called the library was itself called by the library.
+func calledBack() bool {
+	stack := make([]uintptr, 4096)
+	runtime.Callers(2, stack)
+	outside := false
+	for f := range framesOf(stack) {
+		if outside && isOurs(f) {
+			return true
+		}
+		outside = !isOurs(f)
+	}
+	return false
+}
+
+func framesOf(stack []uintptr) iter.Seq[runtime.Frame] {
+	return func(yield func(runtime.Frame) bool) {
+		frames := runtime.CallersFrames(stack)
+		for f, more := frames.Next(); f.Function != "" && yield(f) && more; {
+			f, more = frames.Next()
+		}
 	}
 }
 
@@ -33,7 +50,7 @@ func (s site) frames(yield func(runtime.Frame) bool) {
 // as one of net/http's, it lists the standard library's.
 func (s site) String() string {
 	var users, others []string
-	for f := range s.frames {
+	for f := range framesOf(s[:]) {
 		line := fmt.Sprintf("\n\t%s:%d in %s", f.File, f.Line, f.Function)
 		switch {
 		case isOurs(f):
@@ -54,7 +71,7 @@ func (s site) String() string {
 
 // entry returns the library's function that was called from outside, without the module's path.
 func (s site) entry() (name string) {
-	for f := range s.frames {
+	for f := range framesOf(s[:]) {
 		if !isOurs(f) {
 			break
 		}

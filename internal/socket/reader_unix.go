@@ -14,41 +14,20 @@ import (
 // Some systems refuse a read of 2 GiB.
 const maxRead = 1 << 30
 
-// A Reader reads one connection into its lender's room.
+// A Reader reads one connection into a Buffer's room.
 type Reader struct {
-	conn   net.Conn
+	conn   Conn
 	raw    syscall.RawConn
-	lender Lender
+	buffer Buffer
 	try    func(fd uintptr) bool // r.tryRead, bound once: binding it allocates
 
 	n   int
 	err error
 }
 
-// NewReader returns nil unless src is a TCP or Unix stream connection of package
-// net. A wrapper that embeds one inherits its SyscallConn, but has a Read that
-// must not be bypassed; and a datagram may be empty without being the end.
-//
-// If old is not nil, it is made over into the result.
-func NewReader(src io.Reader, lender Lender, old *Reader) *Reader {
-	var conn interface {
-		net.Conn
-		syscall.Conn
-	}
-	switch c := src.(type) {
-	case *net.TCPConn:
-		if c == nil {
-			return nil
-		}
-		conn = c
-	case *net.UnixConn:
-		if c == nil || !IsStream(c) {
-			return nil
-		}
-		conn = c
-	default:
-		return nil
-	}
+// NewReader returns a Reader of a TCP or Unix stream connection of package net, or nil if that is
+// closed. If old is not nil, it is made over into the result.
+func NewReader(conn Conn, buffer Buffer, old *Reader) *Reader {
 	raw, err := conn.SyscallConn()
 	if err != nil {
 		return nil
@@ -58,12 +37,12 @@ func NewReader(src io.Reader, lender Lender, old *Reader) *Reader {
 		r = new(Reader)
 		r.try = r.tryRead
 	}
-	r.conn, r.raw, r.lender = conn, raw, lender
+	r.conn, r.raw, r.buffer = conn, raw, buffer
 	return r
 }
 
 // Read returns what the connection's own Read would, errors included. The bytes
-// are at the start of the room that was last lent.
+// are at the start of the room that was last taken.
 func (r *Reader) Read() (int, error) {
 	if err := r.raw.Read(r.try); err != nil { // a deadline, or Close
 		if op := new(net.OpError); errors.As(err, &op) {
@@ -84,13 +63,13 @@ func (r *Reader) Read() (int, error) {
 }
 
 func (r *Reader) tryRead(fd uintptr) (done bool) {
-	room := r.lender.Lend()
+	room := r.buffer.Room()
 	for {
 		r.n, r.err = syscall.Read(int(fd), room[:min(len(room), maxRead)])
 		switch r.err {
 		case syscall.EINTR:
 		case syscall.EAGAIN:
-			r.lender.Idle()
+			r.buffer.Idle()
 			return false
 		default:
 			return true

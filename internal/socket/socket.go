@@ -1,22 +1,22 @@
 // Package socket reads a connection without holding a buffer while it waits.
 package socket
 
-import "net"
+import (
+	"net"
+	"syscall"
+)
 
-// A Lender provides the buffer for a read at the last moment.
-type Lender interface {
-	// Lend returns the room to read into, which is not empty.
-	Lend() []byte
+// A Conn is a connection of package net.
+type Conn interface {
+	net.Conn
+	syscall.Conn
+}
+
+// A Buffer provides the memory for a read at the last moment.
+type Buffer interface {
+	// Room returns where to read to. If that is empty, the read ends with io.EOF.
+	Room() []byte
 
 	// Idle says that there was nothing to read, and that a wait follows.
 	Idle()
-}
-
-// IsStream reports whether c is known to carry a stream of bytes, and not packets.
-func IsStream(c *net.UnixConn) bool {
-	addr := c.LocalAddr()
-	if addr == nil {
-		addr = c.RemoteAddr()
-	}
-	return addr != nil && addr.Network() == "unix"
 }

@@ -143,6 +143,22 @@ func Conns(t testing.TB, network string) (near, far net.Conn) {
 	return near, far
 }
 
+// UDP returns a socket that sends to another on this machine.
+func UDP(t testing.TB) (from, to *net.UDPConn) {
+	t.Helper()
+	to, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err == nil {
+		from, err = net.DialUDP("udp", nil, to.LocalAddr().(*net.UDPAddr))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = to.SetDeadline(time.Now().Add(time.Minute))
+	_ = from.SetWriteBuffer(64 << 10) // on macOS it bounds a packet
+	t.Cleanup(func() { _, _ = from.Close(), to.Close() })
+	return from, to
+}
+
 // Feed writes data to w in the background, and closes it. The reader need not
 // take it all.
 func Feed(t testing.TB, w io.WriteCloser, data []byte) {

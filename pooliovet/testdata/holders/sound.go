@@ -270,3 +270,9 @@ func integers(v poolio.View, mode int) {
 		fmt.Println(v)
 	}
 }
+
+func asksWhetherReleased(v poolio.View) bool {
+	clone := v.Clone()
+	clone.Release()
+	return clone.Released()
+}

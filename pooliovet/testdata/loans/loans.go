@@ -97,7 +97,22 @@ func overtaken(w *poolio.Writer) {
 	w.Write(text) // want `borrowed from w.AvailableBuffer`
 }
 
+func blindPeek(r *poolio.Reader) {
+	line, _, _ := r.ReadLine()
+	r.Peek(2)
+	use(line) // want `whose life ended at the Peek`
+}
+
 // Nothing below may be reported.
+
+func peekOfBufferedBytes(r *poolio.Reader) {
+	line, _, _ := r.ReadLine()
+	r.UnreadByte()
+	if r.Buffered() > 1 {
+		r.Peek(2)
+	}
+	use(line)
+}
 
 func outlives(r *poolio.Reader) {
 	p, _ := r.Peek(4)

@@ -1,4 +1,4 @@
-package poolio
+package stream
 
 import (
 	"io"
@@ -64,10 +64,14 @@ func drain(p []byte, c *mem.Chain, pool *mem.Pool) {
 	}
 	j := newRangeJob()
 	defer j.free()
-	j.view = View{h: c.Freeze(pool)}
-	j.fill(p, &j.view, 0)
-	j.view.Release()
+	j.held.Handle = c.Freeze(pool)
+	j.fill(p, &j.held, 0)
+	j.held.Release()
 }
+
+type heldBytes struct{ mem.Handle }
+
+func (h *heldBytes) ReadAt(p []byte, off int64) (int, error) { return h.CopyAt(p, int(off)), nil }
 
 // A rangeJob is pooled, with the things that would otherwise be allocated for it.
 type rangeJob struct {
@@ -79,8 +83,8 @@ type rangeJob struct {
 	end     atomic.Int64 // len(p), or the first place where a range fell short
 	running sync.WaitGroup
 
-	view View   // for from to point to
-	run  func() // j.read
+	held heldBytes // for from to point to
+	run  func()    // j.read
 }
 
 var rangeJobs sync.Pool

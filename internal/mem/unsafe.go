@@ -23,3 +23,11 @@ func unzeroed(n int) []byte {
 	b.WriteByte(0) // an empty string need not point into the buffer
 	return unsafe.Slice(unsafe.StringData(b.String()), n)
 }
+
+// goroutineHint returns a number that tends to stay the same for one goroutine, and to differ between
+// two. It is a hash of where the stack lies.
+func goroutineHint() uint8 {
+	const stackShift, mixer = 11, 0x9E3779B1 // the smallest stack has 2 KiB
+	var local byte
+	return uint8(uint32(uintptr(unsafe.Pointer(&local))>>stackShift) * mixer >> 24)
+}

@@ -4,7 +4,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/poolio/poolio/internal/mem"
+	"github.com/poolio/poolio/internal/option"
+	"github.com/poolio/poolio/internal/stream"
 )
 
 // ReadView reads r to its end into pooled blocks, and returns them as a View,
@@ -13,32 +14,18 @@ import (
 //
 // It honours [WithPool], [WithLimit] and [WithSizeHint].
 func ReadView(r io.Reader, opts ...Option) (View, error) {
-	o := apply(opts)
-	if n, ok := inMemory(r); ok {
-		if o.hint = int64(n); n == 0 {
-			return View{}, nil
-		}
-	}
-	h := readHead(r, o)
-	if h.err == io.EOF && h.snug() {
-		return View{h: h.block.Freeze(h.n)}, nil
-	}
-	return gatherView(r, o, h)
+	var in stream.Input
+	in.Open(r, memorySize(r), option.Resolve(opts))
+	h, err := in.ReadView()
+	return View{h: h}, err
 }
 
-func gatherView(r io.Reader, o settings, h head) (View, error) {
-	var s source
-	s.open(r, o)
-	var c mem.Chain
-	defer c.Release()
-	err := s.resume(&c, h)
-	if err == nil {
-		err = s.gather(&c, toTheEnd)
+// memorySize returns the length of a source that is in memory, and otherwise -1.
+func memorySize(r io.Reader) int {
+	if b, ok := r.(*Buffer); ok {
+		return b.Len()
 	}
-	if err := s.finish(err); err != nil {
-		return View{}, err
-	}
-	return View{h: c.Fit(s.pool)}, nil
+	return stream.MemorySize(r)
 }
 
 // ReadAll reads r to its end, like [io.ReadAll], and allocates only the result.
@@ -70,21 +57,23 @@ func ReadFile(name string, opts ...Option) ([]byte, error) {
 // reads straight into the spare capacity of dst, and allocates nothing if the
 // input fits there. A limit or a hint is of the input alone.
 func AppendAll(dst []byte, r io.Reader, opts ...Option) ([]byte, error) {
-	o := apply(opts)
-	var h head
-	if n, ok := inMemory(r); ok {
-		if o.hint = int64(n); o.hint <= o.limit {
-			if dst, ok = appendKnown(dst, r, n, o.pool); ok {
-				return dst, nil
-			}
-		}
-	} else if o.hint < minRead && cap(dst)-len(dst) < minRead {
-		if h = readHead(r, o); h.err == io.EOF {
-			dst = append(grow(dst, h.n, cap(dst), o.pool), h.block.Bytes()[:h.n]...)
-			h.block.Release()
-			o.pool.Saw(int64(h.n))
-			return dst, nil
-		}
-	}
-	return appendRest(dst, r, o, h)
+	var in stream.Input
+	in.Open(r, memorySize(r), option.Resolve(opts))
+	return in.AppendTo(dst)
+}
+
+// Copy copies from src to dst until src ends, like [io.Copy], and returns the
+// number of bytes written.
+//
+// It leaves the work to src's WriteTo or dst's ReadFrom as io.Copy does, and so
+// keeps sendfile, splice and copy_file_range. But where those methods of a file
+// or a connection would only allocate a buffer, it uses one pooled block, which a
+// budget never refuses.
+//
+// It honours [WithPool] and [WithLimit]. If src is longer than the limit, Copy
+// writes the bytes up to it, reads one more and returns [ErrTooLarge].
+func Copy(dst io.Writer, src io.Reader, opts ...Option) (int64, error) {
+	var in stream.Input
+	in.Open(src, memorySize(src), option.Resolve(opts))
+	return in.CopyTo(dst)
 }

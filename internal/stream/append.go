@@ -1,85 +1,106 @@
-package poolio
+package stream
 
 import (
 	"io"
 	"os"
 
 	"github.com/poolio/poolio/internal/mem"
+	"github.com/poolio/poolio/internal/option"
 )
 
-// appendKnown appends the n bytes of a source that is in memory, unless that takes new
-// memory for which the budget has no room.
-func appendKnown(dst []byte, r io.Reader, n int, pool *mem.Pool) (_ []byte, ok bool) {
+// AppendTo appends the whole input to dst, and returns the result.
+func (in *Input) AppendTo(dst []byte) ([]byte, error) {
+	var first *mem.Block
+	var err error
+	if in.inMemory && in.size <= in.limit {
+		if result, ok := in.appendFromMemory(dst); ok {
+			return result, nil
+		}
+	} else if in.size < minRead && cap(dst)-len(dst) < minRead {
+		first, err = in.readFirstBlock()
+	}
+	if err == io.EOF {
+		dst = append(grow(dst, int(in.got), cap(dst), in.pool), first.Bytes()[:in.got]...)
+		first.Release()
+		return dst, in.finish(err)
+	}
+	a := appender{Input: *in, dst: dst, given: cap(dst)}
+	return a.readRest(first, err)
+}
+
+// appendFromMemory reports false if it would need new memory for which the budget has no room.
+func (in *Input) appendFromMemory(dst []byte) (_ []byte, ok bool) {
+	n := int(in.size)
 	if n > cap(dst)-len(dst) {
-		if !pool.Charge(n) {
+		if !in.pool.Charge(n) {
 			return dst, false
 		}
-		defer pool.Refund(n)
-		dst = grow(dst, n, cap(dst), pool)
+		defer in.pool.Refund(n)
+		dst = grow(dst, n, cap(dst), in.pool)
 	}
 	room := dst[len(dst) : len(dst)+n]
 	// These sources cannot fail.
-	if random, ok := r.(randomReader); ok && readersFor(n) > 1 {
+	if random, ok := in.r.(randomReader); ok && readersFor(n) > 1 {
 		_, _ = readRanges(room, random)
 	} else {
-		_, _ = r.Read(room)
+		_, _ = in.Read(room)
 	}
 	return dst[:len(dst)+n], true
 }
 
-// appendRest appends h and whatever follows it.
-func appendRest(dst []byte, r io.Reader, o settings, h head) ([]byte, error) {
-	a := appender{dst: dst, given: cap(dst)}
-	a.open(r, o)
-	defer a.release()
-	err := a.resume(&a.rest, h)
-	if cap(dst)-len(dst) >= minRead { // and so h is empty
-		err = a.fill(&a.dst)
+// An appender reads an input into one slice. What it has read is dst, and then rest.
+type appender struct {
+	Input
+	dst   []byte
+	rest  mem.Chain
+	given int // the capacity of the caller's slice
+
+	// If dst was grown for bytes that had yet to come, it is not zeroed up to planned, and the budget
+	// has been charged.
+	planned int
+	charged int
+}
+
+// readRest goes on from the results of readFirstBlock.
+func (a *appender) readRest(first *mem.Block, err error) ([]byte, error) {
+	defer func() {
+		a.rest.Release()
+		a.pool.Refund(a.charged)
+	}()
+	if first != nil {
+		a.rest.Adopt(first, int(a.got))
+	} else if cap(a.dst)-len(a.dst) >= minRead {
+		err = a.fill()
 	}
 	if err == nil {
 		err = a.readExpected()
 	}
 	if err == nil {
-		err = a.gather(&a.rest, toTheEnd)
+		err = a.gather(&a.rest, option.NoLimit)
 	}
 	return a.result(), a.finish(err)
 }
 
-// An appender reads a source into one slice. What it has read is dst, and then
-// rest.
-type appender struct {
-	source
-	dst   []byte
-	rest  mem.Chain
-	given int // the capacity of the caller's slice
-
-	// If dst was grown for bytes that had yet to come, it is not zeroed up to
-	// planned, and the budget has been charged.
-	planned int
-	charged int
-}
-
-func (a *appender) release() {
-	a.rest.Release()
-	if a.charged > 0 {
-		a.pool.Refund(a.charged)
+// fill reads straight into dst, until that has less room than a read needs.
+func (a *appender) fill() (err error) {
+	for err == nil && cap(a.dst)-len(a.dst) >= a.leastRoom() {
+		var n int
+		n, err = a.Read(a.dst[len(a.dst):cap(a.dst)])
+		a.dst = a.dst[:len(a.dst)+n]
 	}
+	return err
 }
 
-// readExpected grows dst for the bytes that are expected, once there is reason to
-// believe in them, and reads them straight into it.
+// readExpected grows dst for the bytes that are expected, once there is reason to believe in them, and
+// reads them straight into it.
 func (a *appender) readExpected() error {
-	const (
-		trusted  = 1 << 20 // a claim up to this size is believed at once
-		maxAhead = 8       // a larger one, when this fraction of it has come
-	)
 	file, err := a.measureFile()
-	if err != nil || a.size < 0 {
+	if err != nil || a.size < 0 || a.kind == packets {
 		return err
 	}
 	size := min(a.size-1, a.limit) + 1
-	if file == nil && size > trusted {
-		if err := a.gather(&a.rest, (size-1)/maxAhead+1); err != nil {
+	if file == nil && (size > mem.TrustedClaim || size > mem.SmallSize && a.pool.Budgeted()) {
+		if err := a.gather(&a.rest, (size-1)/mem.ReadAhead+1); err != nil {
 			return err
 		}
 	}
@@ -103,7 +124,7 @@ func (a *appender) readExpected() error {
 			return err
 		}
 	}
-	return a.fill(&a.dst)
+	return a.fill()
 }
 
 // measureFile returns the source if it is a regular file, and notes its size. It

@@ -1,4 +1,4 @@
-package poolio
+package stream
 
 import (
 	"bytes"

@@ -1,0 +1,171 @@
+package stream
+
+import (
+	"io"
+
+	"github.com/poolio/poolio/internal/mem"
+	"github.com/poolio/poolio/internal/socket"
+)
+
+// A Feed is a reader's Window, with the Source that fills it.
+type Feed struct {
+	mem.Window
+	Source Source
+
+	// Err is the source's error, until the reader has returned it.
+	Err error
+
+	// Opened counts the calls of Open. If it has changed during a call, what that brought is of the past.
+	Opened uint32
+
+	// Calls counts the calls on foreign code that are under way.
+	Calls int32
+
+	waiter *blockSource // if the source can be waited on without a block
+}
+
+// Open drops what is buffered, and makes r the source. With a nil r, the Feed has none.
+func (f *Feed) Open(r io.Reader, p *mem.Pool, size int, mode mem.Mode) {
+	f.Opened++
+	f.Clear()
+	f.Source, f.Err = NewSource(r), nil
+	if f.Source.kind == packets {
+		mode = mem.Packets
+	}
+	f.Init(p, size, mode)
+	old := f.waiter
+	f.waiter = nil
+	if f.Source.kind == tcpConn || f.Source.kind == unixStream {
+		f.waiter = newBlockSource(f, r.(socket.Conn), old)
+	}
+}
+
+// Fill makes one read, on the way to having want bytes buffered. It leaves the source's error in Err,
+// and returns only the budget's.
+func (f *Feed) Fill(want int, need mem.Need) error {
+	if f.waiter != nil && f.Len() == 0 {
+		f.waiter.read()
+		return nil
+	}
+	room, err := f.TakeRoom(want, need)
+	if err != nil {
+		return err
+	}
+	opened, n := f.Opened, 0
+	f.Calls++
+	defer func() {
+		f.Calls--
+		f.finishRead(opened, room, n, err)
+	}()
+	n, err = f.Source.Read(room.Bytes)
+	return nil
+}
+
+// ReadPast makes one read straight into p. Precondition: nothing is buffered.
+func (f *Feed) ReadPast(p []byte) (int, error) {
+	opened := f.Opened
+	f.Calls++
+	defer func() { f.Calls-- }()
+	n, err := f.Source.Read(p)
+	f.Source.ForgetEmptyReads()
+	if opened != f.Opened {
+		return 0, nil
+	}
+	f.Passed(int64(n))
+	return n, err
+}
+
+// CopyPast is Source.CopyDirect. Precondition: nothing is buffered.
+func (f *Feed) CopyPast(to Sink) (written int64, done bool, err error) {
+	f.Clear()
+	opened, source := f.Opened, f.Source
+	f.Calls++
+	defer func() { f.Calls-- }()
+	written, done, err = source.CopyDirect(to)
+	if opened == f.Opened {
+		f.Passed(written)
+	}
+	return written, done, err
+}
+
+// Send writes up to n buffered bytes, and consumes those that the sink took. A view's go out together, and
+// any others as a copy would pass them on. Precondition: n is Len, or from 1 to the length of Front.
+func (f *Feed) Send(to Sink, n int) (sent int, err error) {
+	if most := to.MaxCopy(&f.Source); n > most && f.Mode() != mem.InPlace {
+		_ = f.Join(1, mem.Exact) // which needs no memory
+		n = min(most, len(f.Front()))
+	}
+	var out mem.Chain
+	f.Detach(&out, n)
+	opened := f.Opened
+	f.Calls++
+	defer func() {
+		f.Calls--
+		if opened == f.Opened {
+			f.Reattach(&out, sent)
+		}
+		out.Release()
+	}()
+	return Send(to.w, &out)
+}
+
+func (f *Feed) finishRead(opened uint32, room mem.Room, n int, err error) {
+	if opened != f.Opened {
+		f.Commit(room, 0)
+		return
+	}
+	f.Commit(room, n)
+	if err != nil {
+		f.Err = err
+	} else {
+		f.Adapt()
+	}
+}
+
+// A blockSource gives the socket a block only once it has data.
+type blockSource struct {
+	feed   *Feed
+	socket *socket.Reader
+	opened uint32 // the feed's, while a read is under way; otherwise 0
+	room   mem.Room
+}
+
+// newBlockSource reuses old if it can. It returns nil where a read needs its buffer first.
+func newBlockSource(f *Feed, conn socket.Conn, old *blockSource) *blockSource {
+	s := old
+	if s == nil || s.opened != 0 {
+		s = &blockSource{feed: f}
+	}
+	s.socket = socket.NewReader(conn, s, s.socket)
+	if s.socket == nil {
+		return nil
+	}
+	return s
+}
+
+func (s *blockSource) read() {
+	f := s.feed
+	s.opened = f.Opened
+	f.Calls++
+	n, err := s.socket.Read()
+	f.Calls--
+	if s.room.Bytes != nil {
+		f.finishRead(s.opened, s.room, n, err)
+	} else if s.opened == f.Opened {
+		f.Err = err
+	}
+	s.room, s.opened = mem.Room{}, 0
+}
+
+func (s *blockSource) Room() []byte {
+	if s.opened == s.feed.Opened {
+		s.room, _ = s.feed.TakeRoom(1, mem.Peeked) // which no budget refuses
+	}
+	return s.room.Bytes
+}
+
+func (s *blockSource) Idle() {
+	s.feed.Commit(s.room, 0)
+	s.room = mem.Room{}
+	s.feed.Clear()
+}

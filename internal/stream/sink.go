@@ -1,0 +1,233 @@
+package stream
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"math"
+	"net"
+	"sync"
+
+	"github.com/poolio/poolio/internal/mem"
+)
+
+// A Sink is a writer, with what is known about it.
+type Sink struct {
+	w    io.Writer
+	kind kind
+}
+
+// NewSink returns a Sink of w.
+func NewSink(w io.Writer) Sink { return Sink{w, kindOf(w)} }
+
+// Writer returns what NewSink was given.
+func (s Sink) Writer() io.Writer { return s.w }
+
+// Gathers reports whether many pieces go out in one system call, uncopied.
+func (s Sink) Gathers() bool { return s.kind == tcpConn || s.kind == unixStream }
+
+// Packets reports whether each write is a packet.
+func (s Sink) Packets() bool { return s.kind == packets }
+
+// MinQueued returns the least piece that is worth sending from where it lies.
+func (s Sink) MinQueued() int {
+	if s.Gathers() {
+		return mem.MinGathered
+	}
+	return mem.MinWrite
+}
+
+// DefaultSize returns the size of a writer that is given none.
+func (s Sink) DefaultSize() int {
+	if s.Packets() {
+		return maxPacket
+	}
+	return mem.DefaultSize
+}
+
+// MaxCopy returns the most bytes of src that a copy passes on in one write. Unless the sink is known to be a
+// stream that is io.Copy's 32 KiB, since it may be a packet socket. A source's own packets stay whole.
+func (s Sink) MaxCopy(src *Source) int {
+	if src.kind != packets && (s.kind == unknown || s.kind == packets) {
+		return 32 << 10
+	}
+	return math.MaxInt
+}
+
+// AsBufio returns w, if it is a *bufio.Writer that bufio.NewWriterSize would return for the size.
+func AsBufio(w io.Writer, size int) *bufio.Writer {
+	if b, ok := w.(*bufio.Writer); ok && b != nil && b.Size() >= size {
+		return b
+	}
+	return nil
+}
+
+// Write makes one call on w. A count that breaks io.Writer's contract becomes an error.
+func Write(w io.Writer, p []byte) (int, error) {
+	n, err := WriteSome(w, p)
+	if n < len(p) && err == nil {
+		err = io.ErrShortWrite
+	}
+	return n, err
+}
+
+// WriteSome is like Write, but a short write that makes progress is no error, as in bufio.
+func WriteSome(w io.Writer, p []byte) (int, error) {
+	n, err := w.Write(p[:len(p):len(p)])
+	if n == len(p) {
+		return n, err
+	}
+	return partWritten(w, n, len(p), err)
+}
+
+// TakesStrings reports whether WriteString may be called.
+func (s Sink) TakesStrings() bool {
+	_, ok := s.w.(io.StringWriter)
+	return ok
+}
+
+// WriteString is like WriteSome.
+func (s Sink) WriteString(text string) (int, error) {
+	n, err := s.w.(io.StringWriter).WriteString(text)
+	return partWritten(s.w, n, len(text), err)
+}
+
+func partWritten(w io.Writer, n, size int, err error) (int, error) {
+	switch {
+	case n < 0 || n > size:
+		if err == nil {
+			err = fmt.Errorf("poolio: the sink %T returned %d from a Write of %d bytes", w, n, size)
+		}
+		return 0, err
+	case n == 0 && err == nil:
+		return 0, io.ErrShortWrite
+	}
+	return n, err
+}
+
+// Send writes the bytes of a chain that has no other user, and leaves them there.
+func Send(w io.Writer, c *mem.Chain) (int, error) { return send(w, c, mem.Handle{}) }
+
+// SendView writes the bytes of h, and stops with ErrReleased once h has been released.
+func SendView(w io.Writer, h mem.Handle) (int, error) {
+	var c mem.Chain
+	c.Pin(h)
+	defer c.Release()
+	return send(w, &c, h)
+}
+
+func send(w io.Writer, c *mem.Chain, view mem.Handle) (int, error) {
+	switch front := c.Front(); len(front) {
+	case 0:
+		return 0, nil
+	case c.Len():
+		return Write(w, front)
+	}
+	var one [1]mem.Piece
+	return NewSink(w).send(c.Pieces(&one), nil, view)
+}
+
+// SendSlices writes the caller's slices, and joins small ones in the given pool.
+func (s Sink) SendSlices(slices [][]byte, pool *mem.Pool) (int, error) {
+	h := mem.HoldSlices(slices)
+	defer h.Release()
+	return s.send(h.Pieces(), pool, mem.Handle{})
+}
+
+// send is the one write loop. It writes large pieces as they are, and joins small ones so that each write
+// but the last has at least MinWrite bytes. For a packet it joins them all. A nil pool means the pieces' own.
+func (s Sink) send(pieces []mem.Piece, pool *mem.Pool, view mem.Handle) (sent int, err error) {
+	if s.Gathers() && len(pieces) > 1 {
+		return s.Gather(pieces, nil)
+	}
+	least, joinSize := mem.MinWrite, 2*mem.MinWrite
+	if s.Packets() {
+		least, joinSize = math.MaxInt, 0
+		for i := range pieces {
+			joinSize += len(pieces[i].Bytes())
+		}
+	}
+	var scratch *mem.Block
+	defer func() { scratch.Release() }()
+	var rest []byte // of the piece before pieces[0]
+	for all := pieces; err == nil && (len(rest) > 0 || len(pieces) > 0); {
+		if view.Released() {
+			return sent, mem.ErrReleased
+		}
+		if len(rest) == 0 {
+			rest, pieces = pieces[0].Bytes(), pieces[1:]
+		}
+		out := rest
+		rest = nil
+		if len(out) < least && len(pieces) > 0 {
+			if scratch == nil {
+				scratch = scratchFor(all, pool, joinSize)
+			}
+			out, rest, pieces = join(scratch.Bytes()[:joinSize], out, pieces)
+		}
+		var n int
+		n, err = Write(s.w, out)
+		sent += n
+	}
+	return sent, err
+}
+
+func scratchFor(pieces []mem.Piece, pool *mem.Pool, size int) *mem.Block {
+	if pool == nil {
+		pool = mem.PoolFor(pieces)
+	}
+	if size > mem.MaxBlock {
+		return pool.GetAnyway(size)
+	}
+	return pool.Working(size)
+}
+
+// join fills dst with first and then pieces. It returns the filled part, the rest of the piece that it
+// stopped in, and the pieces after that.
+func join(dst, first []byte, pieces []mem.Piece) (filled, rest []byte, after []mem.Piece) {
+	n := copy(dst, first)
+	for len(pieces) > 0 && n < len(dst) {
+		rest, pieces = pieces[0].Bytes(), pieces[1:]
+		copied := copy(dst[n:], rest)
+		n, rest = n+copied, rest[copied:]
+	}
+	return dst[:n], rest, pieces
+}
+
+// A vector is the argument of a gathered write. It is pooled because net.Buffers.WriteTo makes its
+// receiver escape.
+type vector struct {
+	slices [][]byte
+	unsent net.Buffers
+}
+
+// maxVector is the most slices that one writev takes.
+const maxVector = 1024
+
+var vectors = sync.Pool{New: func() any { return new(vector) }}
+
+// Gather writes pieces and then more to a sink that Gathers.
+func (s Sink) Gather(pieces, more []mem.Piece) (sent int, err error) {
+	v := vectors.Get().(*vector)
+	for err == nil && len(pieces)+len(more) > 0 {
+		pieces = v.add(pieces)
+		more = v.add(more)
+		v.unsent = v.slices
+		var n int64
+		n, err = v.unsent.WriteTo(s.w)
+		sent += int(n)
+		clear(v.slices)
+		v.slices, v.unsent = v.slices[:0], nil
+	}
+	vectors.Put(v)
+	return sent, err
+}
+
+// add returns the pieces that did not fit.
+func (v *vector) add(pieces []mem.Piece) []mem.Piece {
+	n := min(len(pieces), maxVector-len(v.slices))
+	for i := range n {
+		v.slices = append(v.slices, pieces[i].Bytes())
+	}
+	return pieces[n:]
+}

@@ -1,0 +1,163 @@
+package stream
+
+import (
+	"io"
+
+	"github.com/poolio/poolio/internal/mem"
+	"github.com/poolio/poolio/internal/option"
+)
+
+// An Input is a Source that is being read to its end.
+type Input struct {
+	Source
+	pool     *mem.Pool
+	size     int64 // what got is expected to reach; negative if unknown
+	inMemory bool  // size is certain, and one Read gives it all
+}
+
+// Open starts on r. Its memorySize is what MemorySize would say, if that knew poolio's own Buffer.
+func (in *Input) Open(r io.Reader, memorySize int, o option.Settings) {
+	in.r, in.limit, in.kind, in.pool, in.size = r, o.Limit, kindOf(r), o.Pool, o.Hint
+	if memorySize >= 0 {
+		in.size, in.inMemory = int64(memorySize), true
+	}
+}
+
+// ReadView returns a handle to the whole input.
+func (in *Input) ReadView() (mem.Handle, error) {
+	first, err := in.readFirstBlock()
+	if err == io.EOF && in.got > 0 && (in.got >= int64(len(first.Bytes()))/2 || len(first.Bytes()) == minRead) {
+		return first.Freeze(int(in.got)), nil // no smaller block would have done
+	}
+	var c mem.Chain
+	defer c.Release()
+	if first != nil {
+		c.Adopt(first, int(in.got))
+	}
+	if err == nil {
+		err = in.gather(&c, option.NoLimit)
+	}
+	if err := in.finish(err); err != nil {
+		return mem.Handle{}, err
+	}
+	return c.Fit(in.pool), nil
+}
+
+// ReadTo appends the input to a Buffer's chain, until that holds more than limit bytes. It returns how
+// many it appended.
+func (in *Input) ReadTo(c *mem.Chain, limit int) (int64, error) {
+	var err error
+	for err == nil && c.Len() <= limit {
+		in.limit = in.got + min(int64(limit-c.Len()), option.NoLimit-in.got) // the source may have used the Buffer
+		err = in.gather(c, in.got+1)
+	}
+	if c.Len() > limit {
+		err = mem.LimitError(limit)
+	}
+	return in.got, in.finish(err)
+}
+
+// readFirstBlock reads into one idle block until that is full. If there is none it reads nothing.
+//
+// Most whole reads are short, and much like the one before. For those, a chain would be a quarter of the cost.
+func (in *Input) readFirstBlock() (_ *mem.Block, err error) {
+	want := in.pool.Guess()
+	if in.size >= 0 {
+		want = int(min(in.size, int64(in.pool.BlockSize()-1))) + 1
+	}
+	want = max(want, minRead)
+	if in.leastRoom() > 1 || want > in.pool.BlockSize() {
+		return nil, nil
+	}
+	b := in.pool.Idle(want)
+	if b == nil {
+		return nil, nil
+	}
+	panicked := true
+	defer func() {
+		if panicked {
+			b.Release()
+		}
+	}()
+	for buf := b.Bytes(); err == nil && in.got < int64(len(buf)); {
+		_, err = in.Read(buf[in.got:])
+	}
+	panicked = false
+	return b, err
+}
+
+// gather appends the input to c until got has reached until. It returns io.EOF if the input ends first.
+func (in *Input) gather(c *mem.Chain, until int64) (err error) {
+	if in.inMemory && in.size == in.got {
+		return io.EOF // which needs no memory to find
+	}
+	for err == nil && in.got < until {
+		room, ok := c.TakeRoom(in.pool, in.nextBlock(), in.leastRoom())
+		if !ok {
+			return in.refused(c)
+		}
+		err = in.readRoom(c, room)
+	}
+	return err
+}
+
+func (in *Input) readRoom(c *mem.Chain, room mem.Room) (err error) {
+	n := 0
+	defer func() { c.Commit(room, n) }()
+	n, err = in.Read(room.Bytes)
+	return err
+}
+
+// nextBlock returns the size of the block to read into next.
+func (in *Input) nextBlock() int {
+	blockSize := int64(in.pool.BlockSize())
+	want := blockSize
+	if in.size >= in.got {
+		want = min(in.size-in.got, blockSize)
+	} else if in.got == 0 {
+		want = int64(in.pool.Guess())
+	}
+	// Under a budget, a silent source must not hold what others need, whatever it or an earlier one claimed.
+	if in.pool.Budgeted() && !in.inMemory && (in.size < in.got || in.size > mem.SmallSize) {
+		want = min(want, (mem.ReadAhead-1)*in.got)
+	}
+	want = max(min(want-1, in.limit-in.got)+1, minRead)
+	switch in.kind {
+	case osFile:
+		want = max(want, mem.SmallSize) // a page, which is the most that those files of /proc hold
+	case packets:
+		return 2 * in.leastRoom()
+	}
+	return max(int(min(want, blockSize)), in.leastRoom())
+}
+
+// refused ends a read that the budget has no more room for. The input may have fitted exactly, which only
+// another read can tell; it goes to ordinary memory.
+func (in *Input) refused(c *mem.Chain) (err error) {
+	if in.got == 0 {
+		return c.Refuse(in.pool, in.leastRoom())
+	}
+	probe, n := make([]byte, max(minRead, in.leastRoom())), 0
+	for n == 0 && err == nil {
+		n, err = in.Read(probe)
+	}
+	if n == 0 {
+		return err
+	}
+	c.AdoptSlice(in.pool, probe[:n])
+	if err == nil || err == io.EOF {
+		return c.Refuse(in.pool, in.leastRoom())
+	}
+	return err
+}
+
+// finish turns the error that ended the reading into the caller's.
+func (in *Input) finish(err error) error {
+	if err != io.EOF {
+		return err
+	}
+	if in.size < 0 {
+		in.pool.Saw(in.got)
+	}
+	return nil
+}
