@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/poolio/poolio/internal/mem"
-	"github.com/poolio/poolio/internal/option"
 	"github.com/poolio/poolio/internal/stream"
 	"github.com/poolio/poolio/internal/wait"
 )
@@ -53,7 +52,7 @@ type BatchWriter struct {
 // written at once. It honours [WithPool].
 func NewBatchWriter(w io.Writer, size int, maxDelay time.Duration, opts ...Option) *BatchWriter {
 	b := &BatchWriter{sink: w, maxDelay: maxDelay}
-	b.batch.InitBatch(option.Resolve(opts).Pool, writerSize(size, stream.NewSink(w)))
+	b.batch.InitBatch(resolve(opts).Pool, writerSize(size, stream.NewSink(w)))
 	return b
 }
 

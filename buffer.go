@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/poolio/poolio/internal/mem"
-	"github.com/poolio/poolio/internal/option"
 	"github.com/poolio/poolio/internal/stream"
 )
 
@@ -43,7 +42,7 @@ func NewBuffer(opts ...Option) *Buffer {
 //
 //go:noinline
 func (b *Buffer) configure(opts []Option) {
-	s := option.Resolve(opts)
+	s := resolve(opts)
 	b.pool, b.limitBelowMax = s.Pool, math.MaxInt-int(min(s.Limit, math.MaxInt))
 }
 
@@ -62,13 +61,11 @@ func (b *Buffer) unlimited() bool {
 	return b.limitBelowMax == 0 && (math.MaxInt > math.MaxInt32 || b.Len() < mem.MaxBlock)
 }
 
-// admit returns an error if n more bytes would pass the limit.
-func (b *Buffer) admit(n int) error {
-	if n > 0 && n > b.limit()-b.Len() {
-		return fmt.Errorf("%w: %d bytes more in a Buffer of %d would pass its limit of %d",
-			ErrTooLarge, n, b.Len(), b.limit())
-	}
-	return nil
+// admits reports whether n more bytes fit the limit.
+func (b *Buffer) admits(n int) bool { return n == 0 || n <= b.limit()-b.Len() }
+
+func (b *Buffer) tooLarge(n int) error {
+	return fmt.Errorf("%w: %d bytes more in a Buffer of %d would pass its limit of %d", ErrTooLarge, n, b.Len(), b.limit())
 }
 
 // Len returns the number of unread bytes.
@@ -123,8 +120,8 @@ func (b *Buffer) WriteByte(c byte) error {
 }
 
 func writeSlow[T string | []byte](b *Buffer, data T) (int, error) {
-	if err := b.admit(len(data)); err != nil {
-		return 0, err
+	if !b.admits(len(data)) {
+		return 0, b.tooLarge(len(data))
 	}
 	if err := mem.Write(&b.chain, b.mem(), data); err != nil {
 		return 0, err
@@ -138,8 +135,8 @@ func (b *Buffer) WriteView(v View) (int, error) {
 	if v.h.Released() {
 		return 0, ErrReleased
 	}
-	if err := b.admit(v.Len()); err != nil {
-		return 0, err
+	if !b.admits(v.Len()) {
+		return 0, b.tooLarge(v.Len())
 	}
 	if err := b.chain.WriteView(b.mem(), v.h); err != nil {
 		return 0, err
@@ -151,11 +148,9 @@ func (b *Buffer) WriteView(v View) (int, error) {
 // It keeps all that it read, after an error too. At the limit it stops one byte
 // further and returns [ErrTooLarge].
 func (b *Buffer) ReadFrom(r io.Reader) (int64, error) {
-	var in stream.Input
-	in.Open(r, memorySize(r), option.Settings{Pool: b.mem(), Hint: -1})
 	b.calls++
 	defer func() { b.calls-- }()
-	return in.ReadTo(&b.chain, b.limit())
+	return stream.ReadChain(&b.chain, r, isBuffer(r), b.mem(), b.limit())
 }
 
 // Grow makes room for n more bytes in one piece, which AvailableBuffer then

@@ -24,3 +24,13 @@ func WithLimit(n int64) Option { return Option{option.Limit(max(n, 0))} }
 // On a hint alone, a read commits at most 1 MiB or eight times the bytes that
 // have arrived, whichever is more. Under a budget, 4 KiB takes the place of 1 MiB.
 func WithSizeHint(n int64) Option { return Option{option.Hint(n)} }
+
+// resolve is option.Resolve in a form that inlines.
+func resolve(opts []Option) option.Settings { return apply(option.Defaults(), opts) }
+
+func apply(s option.Settings, opts []Option) option.Settings {
+	for _, o := range opts {
+		s = s.With(o.optionValue)
+	}
+	return s
+}

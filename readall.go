@@ -4,7 +4,6 @@ import (
 	"io"
 	"os"
 
-	"github.com/poolio/poolio/internal/option"
 	"github.com/poolio/poolio/internal/stream"
 )
 
@@ -14,18 +13,13 @@ import (
 //
 // It honours [WithPool], [WithLimit] and [WithSizeHint].
 func ReadView(r io.Reader, opts ...Option) (View, error) {
-	var in stream.Input
-	in.Open(r, memorySize(r), option.Resolve(opts))
-	h, err := in.ReadView()
+	h, err := stream.ReadView(r, isBuffer(r), resolve(opts))
 	return View{h: h}, err
 }
 
-// memorySize returns the length of a source that is in memory, and otherwise -1.
-func memorySize(r io.Reader) int {
-	if b, ok := r.(*Buffer); ok {
-		return b.Len()
-	}
-	return stream.MemorySize(r)
+func isBuffer(r io.Reader) bool {
+	_, ok := r.(*Buffer)
+	return ok
 }
 
 // ReadAll reads r to its end, like [io.ReadAll], and allocates only the result.
@@ -57,9 +51,7 @@ func ReadFile(name string, opts ...Option) ([]byte, error) {
 // reads straight into the spare capacity of dst, and allocates nothing if the
 // input fits there. A limit or a hint is of the input alone.
 func AppendAll(dst []byte, r io.Reader, opts ...Option) ([]byte, error) {
-	var in stream.Input
-	in.Open(r, memorySize(r), option.Resolve(opts))
-	return in.AppendTo(dst)
+	return stream.AppendAll(dst, r, isBuffer(r), resolve(opts))
 }
 
 // Copy copies from src to dst until src ends, like [io.Copy], and returns the
@@ -73,7 +65,5 @@ func AppendAll(dst []byte, r io.Reader, opts ...Option) ([]byte, error) {
 // It honours [WithPool] and [WithLimit]. If src is longer than the limit, Copy
 // writes the bytes up to it, reads one more and returns [ErrTooLarge].
 func Copy(dst io.Writer, src io.Reader, opts ...Option) (int64, error) {
-	var in stream.Input
-	in.Open(src, memorySize(src), option.Resolve(opts))
-	return in.CopyTo(dst)
+	return stream.Copy(dst, src, isBuffer(src), resolve(opts))
 }

@@ -36,7 +36,6 @@ type Reader struct {
 	pool   *mem.Pool
 	start  int64 // in's offset when r began
 	before func() error
-	fixed  bool // it is from NewReaderSize
 
 	own input
 }
@@ -51,12 +50,13 @@ type input struct {
 	last     lastRead
 	lastRune [utf8.UTFMax]byte // once its block has gone
 	released bool
+	fixed    bool      // its Reader is from NewReaderSize
 	lines    lineIndex // valid while last has the marked flag
-	searched search    // how far an interrupted ReadUntil got
+	searched *search   // how far an interrupted ReadUntil got
 }
 
 // lastRead says what can be unread. Its low byte is the last byte that was read.
-type lastRead uint32
+type lastRead uint16
 
 const (
 	unreadable lastRead = 1 << 8 // the byte can be unread
@@ -101,8 +101,9 @@ func newReader(rd io.Reader, size int, mode mem.Mode, opts []Option) *Reader {
 	default:
 		inner = nil
 	}
-	o = option.Apply(o, opts)
-	r := &Reader{pool: o.Pool, limit: int(min(o.Limit, mem.MaxBlock)), size: max(size, minReaderSize), fixed: mode == mem.Fixed}
+	o = apply(o, opts)
+	r := &Reader{pool: o.Pool, limit: int(min(o.Limit, mem.MaxBlock)), size: max(size, minReaderSize)}
+	r.own.fixed = mode == mem.Fixed
 	if inner != nil {
 		r.in, r.inner, r.start = inner.in, inner, inner.in.Offset()
 	} else {
@@ -157,7 +158,7 @@ func (r *Reader) Reset(rd io.Reader) {
 	if r.size == 0 || r.own.Mode() == mem.InPlace {
 		r.size, r.limit = mem.DefaultSize, defaultReaderLimit
 	}
-	if r.fixed {
+	if r.own.fixed {
 		r.open(rd, mem.Fixed)
 	} else {
 		r.open(rd, mem.Growing)

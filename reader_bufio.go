@@ -39,7 +39,7 @@ func (r *Reader) peekSlow(n int) (_ []byte, err error) {
 			err = r.peekErr()
 		}
 	}
-	return r.in.Lend(n), err
+	return r.in.Lend(n, 0), err
 }
 
 // peekErr is takeErr for a call that leaves the loans valid.
@@ -99,7 +99,7 @@ func (r *Reader) readBuffered(p []byte) int {
 // readPast reads from the source straight into p. Nothing is buffered.
 func (r *Reader) readPast(p []byte) (int, error) {
 	r.in.drop()
-	if (r.before != nil || r.inner != nil) && !r.runHooks() && r.in.Len() == 0 {
+	if (r.before != nil || r.inner != nil) && !r.runHooks(1) && r.in.Len() == 0 {
 		return 0, r.takeErr()
 	}
 	in := r.in

@@ -35,7 +35,10 @@ func (r *Reader) beginCount(n int64) error {
 // them in one piece, and so too as many as there are if they are Peeked. Its own error is the budget's.
 func (r *Reader) request(n int, need mem.Need) error {
 	for r.in.Len() < n && !r.in.stopped() {
-		if err := r.fill(n, need); err != nil {
+		if !r.prepareRead(n, (*Reader).runHooks) {
+			continue
+		}
+		if err := r.in.Fill(n, need); err != nil {
 			return err
 		}
 	}
@@ -57,19 +60,20 @@ func (r *Reader) more() bool {
 
 // fill makes one read, on the way to having want bytes.
 func (r *Reader) fill(want int, need mem.Need) error {
-	r.in.last &^= runeBits
-	if (r.before != nil || r.inner != nil) && (!r.runHooks() || r.in.Len() >= want) {
-		return nil
+	if r.prepareRead(want, (*Reader).runHooks) {
+		return r.in.Fill(want, need)
 	}
-	if r.in.Mode() == mem.InPlace {
-		r.in.Err = io.EOF
-		return nil
-	}
-	return r.in.Fill(want, need)
+	return nil
 }
 
-// runHooks calls the BeforeRead functions, and reports whether the source may now be read.
-func (r *Reader) runHooks() bool {
+// prepareRead reports whether the source is to be read now. It inlines, as Next does.
+func (r *Reader) prepareRead(want int, runHooks func(*Reader, int) bool) bool {
+	r.in.last &^= runeBits
+	return r.before == nil && r.inner == nil || runHooks(r, want)
+}
+
+// runHooks calls the BeforeRead functions, and reports whether want bytes still need a read.
+func (r *Reader) runHooks(want int) bool {
 	in := r.in
 	in.Calls++
 	defer func() { in.Calls-- }()
@@ -83,7 +87,7 @@ func (r *Reader) runHooks() bool {
 		}
 	}
 	r.in.Pool, r.in.Size = r.pool, r.size
-	return !r.in.stopped()
+	return !r.in.stopped() && r.in.Len() < want
 }
 
 // stopped reports whether the source is not to be read.
@@ -130,8 +134,4 @@ func unexpectedEOF(err error, begun bool) error {
 }
 
 // borrow consumes n bytes of the front piece, and lends them.
-func (r *Reader) borrow(n int) []byte {
-	p := r.in.Lend(n)
-	r.in.Advance(n)
-	return p
-}
+func (r *Reader) borrow(n int) []byte { return r.in.Lend(n, n) }

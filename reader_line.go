@@ -244,7 +244,7 @@ func (r *Reader) ReadUntil(delim string) ([]byte, error) {
 		return nil, err
 	}
 	scanned := 0
-	if s := &r.in.searched; s.scanned > 0 && s.offset == r.in.Offset() && s.delim == delim {
+	if s := r.in.searched; s != nil && s.offset == r.in.Offset() && s.delim == delim {
 		scanned = s.scanned
 	}
 	for {
@@ -264,7 +264,9 @@ func (r *Reader) ReadUntil(delim string) ([]byte, error) {
 			scanned, err = r.lengthen(delim[len(delim)-1], scanned, r.limit)
 		}
 		if err != nil {
-			r.in.searched = search{delim, r.in.Offset(), scanned}
+			if scanned > 0 {
+				r.in.searched = &search{delim, r.in.Offset(), scanned}
+			}
 			return nil, err
 		}
 	}

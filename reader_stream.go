@@ -50,7 +50,12 @@ func (r *Reader) CopyN(w io.Writer, n int64) (written int64, err error) {
 
 // Skip is like ReadRange, but drops the bytes.
 func (r *Reader) Skip(n int) error {
-	discarded, err := r.Discard(n)
+	if in := r.in; uint(n-1) < uint(len(in.Bytes)-in.At) {
+		in.At += n
+		in.last = 0
+		return nil
+	}
+	discarded, err := r.discardSlow(n)
 	return unexpectedEOF(err, discarded > 0)
 }
 

@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"github.com/poolio/poolio/internal/mem"
-	"github.com/poolio/poolio/internal/option"
 	"github.com/poolio/poolio/internal/stream"
 )
 
@@ -61,7 +60,7 @@ func NewWriterSize(w io.Writer, size int, opts ...Option) *Writer {
 // newWriter flushes sink too if bufio.NewWriterSize would return that for bufioSize.
 func newWriter(sink io.Writer, size, bufioSize int, opts []Option) *Writer {
 	w := &Writer{sink: stream.NewSink(sink), size: size}
-	w.out.Init(option.Resolve(opts).Pool, writerSize(size, w.sink))
+	w.out.Init(resolve(opts).Pool, writerSize(size, w.sink))
 	if inner, ok := sink.(*Writer); ok && inner.out.Size() >= bufioSize {
 		w.inner = inner
 	} else if inner := stream.AsBufio(sink, bufioSize); inner != nil {
@@ -179,8 +178,10 @@ func (w *Writer) Flush() error {
 		return w.err
 	}
 	onLoan := w.out.OnLoan()
-	w.send(nil)
-	w.out.Rest(onLoan)
+	w.transmit(nil, onLoan)
+	if onLoan {
+		w.out.Rest(true)
+	}
 	if w.inner != nil && w.err == nil {
 		w.call(func() error { return w.inner.Flush() })
 	}
@@ -189,35 +190,43 @@ func (w *Writer) Flush() error {
 
 // send writes the unsent bytes, and keeps the block. A sink that gathers can be given more pieces to write
 // after them, and send returns how many bytes of those it took.
-func (w *Writer) send(more []mem.Piece) int {
+func (w *Writer) send(more []mem.Piece) int { return w.transmit(more, true) }
+
+func (w *Writer) transmit(more []mem.Piece, keepBlock bool) int {
 	var unsent mem.Chain
 	w.out.Detach(&unsent)
 	own, sent, emptied := unsent.Len(), 0, w.emptied
+	var err error
+	w.calls++
 	defer func() {
-		if emptied == w.emptied {
-			w.out.Reattach(&unsent, min(sent, own))
-		} else {
+		w.calls--
+		if emptied != w.emptied || sent >= own && !keepBlock {
 			unsent.Release()
+		} else {
+			w.out.Reattach(&unsent, min(sent, own))
 		}
 	}()
-	w.call(func() (err error) {
-		if more == nil {
-			sent, err = stream.Send(w.sink.Writer(), &unsent)
-		} else {
-			var one [1]mem.Piece
-			sent, err = w.sink.Gather(unsent.Pieces(&one), more)
-		}
-		return err
-	})
+	if more == nil {
+		sent, err = stream.Send(w.sink.Writer(), &unsent)
+	} else {
+		var one [1]mem.Piece
+		sent, err = w.sink.Gather(unsent.Pieces(&one), more)
+	}
+	w.fail(err, emptied)
 	return max(sent-own, 0)
 }
 
-// call runs a call on the sink. Its error sticks, unless the sink has meanwhile reset or released w.
+// call runs any other call on the sink.
 func (w *Writer) call(f func() error) {
 	emptied := w.emptied
 	w.calls++
 	defer func() { w.calls-- }()
-	if err := f(); err != nil && emptied == w.emptied {
+	w.fail(f(), emptied)
+}
+
+// fail makes an error of the sink's stick, unless the sink has reset or released w since it was called.
+func (w *Writer) fail(err error, emptied uint32) {
+	if err != nil && emptied == w.emptied {
 		w.err = err
 		w.out.Stop(true)
 	}

@@ -4,7 +4,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/poolio/poolio/internal/mem"
-	"github.com/poolio/poolio/internal/stream"
 )
 
 // This file has bufio's calls for bytes, strings and runes. The quick ones take their slow path as a
@@ -35,7 +34,7 @@ func (w *Writer) writeSlow(p []byte) (int, error) {
 		switch {
 		case w.out.Len() == 0:
 			w.call(func() error {
-				n, err := stream.WriteSome(w.sink.Writer(), rest)
+				n, err := w.sink.WriteSome(rest)
 				rest = rest[n:]
 				return err
 			})

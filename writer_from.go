@@ -13,11 +13,13 @@ import (
 func (w *Writer) ReadFrom(r io.Reader) (int64, error) {
 	var done int64
 	var err error
-	source, unbuffered := stream.NewSource(r), false
+	var source stream.Source
+	source.Open(r)
+	unbuffered := false // it is doing the work of the sink's ReadFrom
 	for w.err == nil && err == nil {
 		if w.out.Len() == 0 && !unbuffered {
 			var handOver bool
-			unbuffered, handOver = w.sink.ReadsFrom(r, memorySize(r) >= 0)
+			unbuffered, handOver = w.sink.ReadsFrom(r)
 			if handOver {
 				return w.handOver(r, done)
 			}

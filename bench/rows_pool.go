@@ -197,10 +197,10 @@ func heapPerSmallView() (ours, common float64) {
 	return heapForEach(func() poolio.View { return smallView(pool) }), heapForEach(func() []byte { return bytes.Clone(smallValue) })
 }
 
-// heapForEach returns the heap that each of a million values takes, with its place in their slice.
+// heapForEach returns the heap that each of a million values takes, besides its place in their slice.
 func heapForEach[T any](newValue func() T) float64 {
-	before := testio.LiveHeap()
 	kept := make([]T, 1_000_000)
+	before := testio.LiveHeap()
 	for i := range kept {
 		kept[i] = newValue()
 	}

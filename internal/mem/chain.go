@@ -84,24 +84,24 @@ func (c *Chain) All(yield func([]byte) bool) {
 
 // CopyTo copies all the unread bytes to dst, which has room for them.
 func (c *Chain) CopyTo(dst []byte) {
-	for piece := range c.All {
-		dst = dst[copy(dst, piece):]
+	for _, p := range c.done.pieces() {
+		dst = dst[copy(dst, p.data):]
 	}
+	copy(dst, c.tail[c.read:])
 }
 
 // Write appends all of data to c, or nothing.
 func Write[T string | []byte](c *Chain, p *Pool, data T) error {
-	before := c.Len()
 	if !p.affords(len(data) - len(c.Room())) { // refused before it can crowd others out
 		return c.Refuse(p, len(data))
 	}
-	for len(data) > 0 {
-		if len(c.Room()) == 0 && !c.addBlock(p, c.nextSize(p, len(data)), 1) {
+	for before := c.Len(); len(data) > 0; {
+		if len(c.tail) == cap(c.tail) && !c.addBlock(p, c.nextSize(p, len(data)), 1) {
 			c.Truncate(p, before)
 			return c.Refuse(p, len(data))
 		}
-		n := copy(c.Room(), data)
-		c.Extend(n)
+		n := min(len(data), len(c.Room()))
+		c.tail = append(c.tail, data[:n]...)
 		data = data[n:]
 	}
 	return nil
@@ -146,7 +146,10 @@ func (c *Chain) nextSize(p *Pool, n int) int {
 // addBlock makes Room a new block: of want bytes or more if the budget allows, and otherwise of at least
 // least. It reports whether it could.
 func (c *Chain) addBlock(p *Pool, want, least int) bool {
-	b := c.newBlock(p, want, least, true)
+	b := p.Idle(want)
+	if b == nil {
+		b = c.newBlock(p, want, least, true)
+	}
 	if b != nil {
 		c.open(b)
 	}
@@ -154,9 +157,6 @@ func (c *Chain) addBlock(p *Pool, want, least int) bool {
 }
 
 func (c *Chain) newBlock(p *Pool, want, least int, useReserve bool) *Block {
-	if b := p.Idle(want); b != nil {
-		return b
-	}
 	if !p.affords(c.uncounted()) {
 		return nil
 	}
@@ -252,6 +252,12 @@ func (c *Chain) Join(p *Pool) []byte {
 
 // Release empties the chain and gives up its blocks.
 func (c *Chain) Release() {
+	if c.block != nil || c.done.list != nil || c.holder != nil || c.former != nil {
+		c.release()
+	}
+}
+
+func (c *Chain) release() {
 	if c.done.list != nil {
 		c.done.release()
 	}

@@ -19,7 +19,7 @@ func (c *Chain) TakeRoom(p *Pool, want, least int) (Room, bool) {
 
 func (c *Chain) takeRoom() Room {
 	c.seal()
-	room := Room{Bytes: c.Room(), block: c.block, at: len(c.tail)}
+	room := Room{Bytes: c.Room(), block: c.block}
 	c.block, c.tail, c.read = nil, nil, 0
 	return room
 }
@@ -41,7 +41,7 @@ func (c *Chain) Commit(room Room, n int) {
 		c.read = len(c.tail)
 	}
 	c.close()
-	piece := Piece{room.block.buf[room.at : room.at+n], room.block}
+	piece := Piece{room.Bytes[:n], room.block}
 	if adjoins {
 		before := c.done.popBack()
 		piece.data = before.data[:len(before.data)+n]
@@ -61,14 +61,15 @@ func (c *Chain) AdoptSlice(p *Pool, data []byte) { c.Adopt(p.ordinaryBlock(data)
 
 // Detach moves everything to an empty chain, which has no other user.
 func (c *Chain) Detach(to *Chain) {
-	*to = *c
-	*c = Chain{kind: c.kind}
+	// Copying the whole struct would stall on the narrower stores that have just been made to it.
+	to.tail, to.read, to.block, to.done, to.former, to.holder, to.kind = c.tail, c.read, c.block, c.done, c.former, c.holder, c.kind
+	c.tail, c.read, c.block, c.done, c.former, c.holder = nil, 0, nil, queue{}, nil, nil
 }
 
 // Reattach undoes Detach: it moves all of from to the front of c.
 func (c *Chain) Reattach(from *Chain) {
 	if c.block == nil && c.done.list == nil && c.holder == nil {
-		*c = *from
+		from.Detach(c)
 		return
 	}
 	from.close()

@@ -1,12 +1,13 @@
 package mem
 
+import "slices"
+
 // The methods in this file turn a chain's bytes into a handle. Each copies bytes that are too few for
 // the blocks that they would pin.
 
 // Freeze empties the chain into a handle. A copy may overdraw the budget, since it frees more than it takes.
 func (c *Chain) Freeze(p *Pool) Handle {
-	var one [1]Piece
-	if n := c.Len(); n > 0 && n <= MaxBlock && wasteful(n, pinned(c.Pieces(&one))) {
+	if n := c.Len(); n > 0 && n <= MaxBlock && wasteful(n, c.pinned()) {
 		return c.freezeIn(p.overdraw(n, false))
 	}
 	return c.freezeInPlace().trackedBy(p)
@@ -15,7 +16,7 @@ func (c *Chain) Freeze(p *Pool) Handle {
 // Fit is Freeze for a whole read, whose first block was a guess. It is quicker to copy, but only if the
 // budget has room.
 func (c *Chain) Fit(p *Pool) Handle {
-	n, size := c.Len(), pinned(c.done.pieces())+c.block.size()
+	n, size := c.Len(), c.pinned()
 	if n > 0 && size > smallRead && size/maxReadPin > int64(n) {
 		if b := p.get(n, false); b != nil {
 			return c.freezeIn(b)
@@ -38,27 +39,48 @@ func (c *Chain) Take(p *Pool, n int) Handle {
 	return h
 }
 
-// keep returns a new holder of the section. It copies the user's slices, and also what is not worth
-// sharing, if the budget has room.
+// keep returns a new holder of the section, which is a copy if copyOut allows and sharing is not worth it.
 func (s section) keep(p *Pool, worthSharing bool) Handle {
-	for i := range s.pieces {
-		if s.pieces[i].OfUser() {
-			return s.copyIn(p.GetAnyway(s.n))
-		}
-	}
-	if !worthSharing && s.n <= MaxBlock {
-		if b := p.get(s.n, false); b != nil {
-			return s.copyIn(b)
+	if !worthSharing || s.ofUser() {
+		if h, ok := s.copyOut(p); ok {
+			return h
 		}
 	}
 	return s.share().trackedBy(p)
+}
+
+func (s section) ofUser() bool {
+	return slices.ContainsFunc(s.pieces, func(p Piece) bool { return p.OfUser() })
+}
+
+// copyOut returns a handle to a copy, if the budget has room. The user's slices are copied even if not.
+func (s section) copyOut(p *Pool) (Handle, bool) {
+	var b *Block
+	if s.ofUser() {
+		b = p.GetAnyway(s.n)
+	} else if s.n <= MaxBlock {
+		b = p.get(s.n, false)
+	}
+	if b == nil {
+		return Handle{}, false
+	}
+	return s.copyIn(b), true
+}
+
+// pinned returns the size of the blocks that the bytes lie in, for a chain that is about to be frozen.
+func (c *Chain) pinned() int64 {
+	if c.done.list == nil {
+		return c.block.size()
+	}
+	c.close()
+	return pinned(c.done.pieces())
 }
 
 func (c *Chain) freezeIn(b *Block) Handle {
 	n := c.Len()
 	c.CopyTo(b.buf)
 	c.Release()
-	return b.Freeze(n)
+	return b.hold(b.buf[:n], kindView)
 }
 
 func (c *Chain) freezeInPlace() (h Handle) {

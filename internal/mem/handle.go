@@ -9,9 +9,17 @@ import (
 
 // Check makes only that test.
 func (h Handle) Check() {
-	if h.Released() {
+	if h.lease != nil {
+		h.live()
+	}
+}
+
+// live returns the lease of a handle that is not the zero Handle.
+func (h Handle) live() *lease {
+	if h.lease.gen.Load() != h.gen {
 		panic(ErrReleased)
 	}
+	return h.lease
 }
 
 // Only returns the bytes of a handle that has one piece, and otherwise nil.
@@ -19,8 +27,8 @@ func (h Handle) Only() []byte {
 	if h.lease == nil {
 		return nil
 	}
-	h.Check()
-	return h.lease.one[0].Bytes()
+	data := h.live().one[0].data
+	return data[:len(data):len(data)]
 }
 
 // Len returns the number of bytes held.
@@ -28,8 +36,7 @@ func (h Handle) Len() int {
 	if h.lease == nil {
 		return 0
 	}
-	h.Check()
-	if n := len(h.lease.one[0].data); n > 0 {
+	if n := len(h.live().one[0].data); n > 0 {
 		return n
 	}
 	return h.lease.extra.many.size
@@ -40,8 +47,7 @@ func (h Handle) Pieces() []Piece {
 	if h.lease == nil {
 		return nil
 	}
-	h.Check()
-	if len(h.lease.one[0].data) > 0 {
+	if len(h.live().one[0].data) > 0 {
 		return h.lease.one[:]
 	}
 	return h.lease.extra.many.pieces()

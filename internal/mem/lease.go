@@ -60,8 +60,8 @@ func (b *Block) hold(data []byte, as kind) Handle {
 	return l.begin(b, data)
 }
 
-// Freeze turns the caller's reference to b into a View's handle to its first n bytes.
-func (b *Block) Freeze(n int) Handle { return b.hold(b.buf[:n], kindView) }
+// Freeze turns a block from Pool.Idle into a handle to its first n bytes. It is the quick case of hold.
+func (b *Block) Freeze(n int) Handle { return b.own.begin(b, b.buf[:n]) }
 
 // hold empties the queue into a handle.
 func (q *queue) hold() Handle {
@@ -124,6 +124,10 @@ func (h Handle) Release() {
 			x.many.release()
 		}
 		leases.Put(l)
+	} else if b.pool.quick > 0 && b.private() { // b.Release, written out: the call is a tenth of a checkout's cost
+		b.record.markIn()
+		b.class.idle.Put(b)
+		return
 	}
 	b.Release()
 }

@@ -151,7 +151,7 @@ func (o *Outbox) TakeRoom() Room {
 	n := len(o.makeRoom(o.size))
 	o.endRoomAt(MaxBlock) // as Commit expects of the run that the room follows
 	room := o.chain.takeRoom()
-	room.Bytes = room.Bytes[:n:n]
+	room.Bytes = room.Bytes[:n]
 	return room
 }
 

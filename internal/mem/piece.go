@@ -22,15 +22,14 @@ func (p *Piece) Shareable(least int) bool {
 
 // precedes reports whether the room starts just where the piece ends.
 func (p *Piece) precedes(r Room) bool {
-	return p.block == r.block && cap(p.data)-len(p.data) == len(r.block.buf)-r.at
+	return p.block == r.block && cap(p.data)-len(p.data) == cap(r.Bytes)
 }
 
 // A Room is free space for a source to read into. It has a reference of its own, so nothing that the
 // source does can pass the memory to another holder. Whoever gave it out takes it back with Commit.
 type Room struct {
-	Bytes []byte
+	Bytes []byte // its capacity runs to the end of the block
 	block *Block
-	at    int // where Bytes lies in the block
 }
 
 // PoolFor returns the pool in which to copy some pieces: one of theirs, and one that wipes its blocks
@@ -81,7 +80,7 @@ func (s section) copyTo(dst []byte) {
 // copyIn copies the section into b, and returns a handle that owns b.
 func (s section) copyIn(b *Block) Handle {
 	s.copyTo(b.buf)
-	return b.Freeze(s.n)
+	return b.hold(b.buf[:s.n], kindView)
 }
 
 // share returns a new holder of the section's own memory.

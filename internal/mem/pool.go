@@ -33,8 +33,11 @@ type Config struct {
 // A Pool hands out blocks.
 type Pool struct {
 	// Requests up to quick bytes may go straight to classOf their size. It is MaxBlock, or 0 if the
-	// pool has a reserve, a budget, checks or the odd class.
+	// pool has a reserve, a budget, wiping, checks or the odd class.
 	quick uint
+
+	// Checkouts up to quickReserve bytes may go straight to the reserve. It is 0 under a budget or checks.
+	quickReserve uint
 
 	zero      bool
 	blockSize int
@@ -73,7 +76,7 @@ func NewPool(c Config) *Pool {
 		}
 		p.classes[i].size, p.classes[i].kind = size, &blockKind{size: size, pool: p.self}
 	}
-	if c.Reserve == 0 && c.Budget == 0 && !c.Checked && p.classFor(c.BlockSize) != &p.classes[oddClass] {
+	if c.Reserve == 0 && c.Budget == 0 && !c.Zero && !c.Checked && p.classFor(c.BlockSize) != &p.classes[oddClass] {
 		p.quick = MaxBlock
 	}
 	if c.Budget > 0 {
@@ -85,6 +88,9 @@ func NewPool(c Config) *Pool {
 	}
 	if c.Reserve > 0 {
 		p.reserve = &reserve{slots: make([]slot, c.Reserve), stack: make([]int, 0, c.Reserve)}
+		if c.Budget == 0 && !c.Checked {
+			p.quickReserve = uint(c.BlockSize)
+		}
 		for i := range c.Reserve {
 			kind := &blockKind{size: c.BlockSize, pool: p.self, slot: i + 1}
 			p.reserve.put(p.stats.add(p.newBlock(make([]byte, c.BlockSize), nil, kind)))

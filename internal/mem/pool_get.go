@@ -12,18 +12,22 @@ import (
 
 // Checkout returns a handle to n writable bytes, or an error at once.
 func (p *Pool) Checkout(n int) (Handle, error) {
-	b := p.Idle(n)
-	if b == nil {
-		if n <= 0 || n > MaxBlock {
-			return Handle{}, p.badSize(n)
+	if uint(n-1) < p.quick { // Idle, written out: the call is a tenth of the cost
+		if b, ok := p.classes[classOf(n)].idle.Get().(*Block); ok {
+			b.record.markOut()
+			return b.Freeze(n), nil
 		}
-		b = p.get(n, true)
+	} else if uint(n-1) < p.quickReserve {
+		if s := p.reserve.own(); s.claim() {
+			return s.take().Freeze(n), nil
+		}
 	}
+	if n <= 0 || n > MaxBlock {
+		return Handle{}, p.badSize(n)
+	}
+	b := p.get(n, true)
 	if b == nil {
 		return Handle{}, p.refuse(n)
-	}
-	if b.own != nil {
-		return b.own.begin(b, b.buf[:n]), nil
 	}
 	return b.hold(b.buf[:n], kindBlock), nil
 }
@@ -110,8 +114,11 @@ func (p *Pool) getUpTo(want, least int, useReserve bool) *Block {
 func (p *Pool) Working(n int) *Block { return p.overdraw(n, true) }
 
 func (p *Pool) overdraw(n int, useReserve bool) *Block {
+	if b := p.Idle(n); b != nil {
+		return b
+	}
 	if p.budget == nil {
-		return p.get(n, useReserve)
+		return p.obtain(n, useReserve, MaxBlock)
 	}
 	price := p.prices(n, useReserve)[0]
 	p.budget.used.Add(int64(price))
@@ -122,7 +129,7 @@ func (p *Pool) overdraw(n int, useReserve bool) *Block {
 // and recovering it costs three times what a dropped reader otherwise does. So a pool with no rules that
 // has seen a leak, and has no idle block, hands out one that it counts only if it comes back.
 func (p *Pool) droppable(n int) *Block {
-	if p.quick == 0 || p.zero || p.stats.leaked.Load() == 0 {
+	if p.quick == 0 || p.stats.leaked.Load() == 0 {
 		return p.Working(n)
 	}
 	if b := p.Idle(n); b != nil {

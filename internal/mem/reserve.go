@@ -33,22 +33,30 @@ const (
 	stacked             // the slot is on the stack
 )
 
-// get returns an idle block, or nil.
-func (r *reserve) get() *Block {
-	hint := &r.hints[goroutineHint()]
-	s := &r.slots[hint.Load()]
-	if !s.state.CompareAndSwap(full|stacked, stacked) {
-		i := r.pop()
-		if i < 0 {
-			return nil
-		}
-		hint.Store(int64(i))
-		s = &r.slots[i]
-	}
+// own returns the slot that this goroutine is likely to have drawn from last.
+func (r *reserve) own() *slot { return &r.slots[r.hints[goroutineHint()].Load()] }
+
+// claim reports whether the slot had its block, which the caller must then take.
+func (s *slot) claim() bool { return s.state.CompareAndSwap(full|stacked, stacked) }
+
+func (s *slot) take() *Block {
 	b := s.block
 	s.block = nil
 	b.record.markOut()
 	return b
+}
+
+// get returns an idle block, or nil.
+func (r *reserve) get() *Block {
+	if s := r.own(); s.claim() {
+		return s.take()
+	}
+	i := r.pop()
+	if i < 0 {
+		return nil
+	}
+	r.hints[goroutineHint()].Store(int64(i))
+	return r.slots[i].take()
 }
 
 // pop claims the topmost slot that is full, or returns -1.
@@ -69,12 +77,15 @@ func (r *reserve) pop() int {
 	return -1
 }
 
-func (r *reserve) put(b *Block) {
+func (r *reserve) put(b *Block) { r.fill(b, (*reserve).push) }
+
+// fill takes push as a parameter, which the compiler counts as cheap, so that put inlines.
+func (r *reserve) fill(b *Block, push func(*reserve, int)) {
 	i := b.record.kind.slot - 1
 	s := &r.slots[i]
 	s.block = b
 	if s.state.Swap(full|stacked)&stacked == 0 {
-		r.push(i)
+		push(r, i)
 	}
 }
 

@@ -25,9 +25,14 @@ type Window struct {
 	Pool *Pool
 	Size int
 
-	mode     Mode
-	fresh    bool // it is Growing, and has had no block yet
-	roomsOut int32
+	mode  Mode
+	fresh bool // it is Growing, and has had no block yet
+
+	// A Room in the front block has no reference of its own until that matters: an atomic write just after
+	// the source's copy would add a tenth to the cost of a short read.
+	unpinnedRoom bool
+	roomsOut     int32
+
 	readSize int // how much the next read should leave buffered; at most Size
 
 	batch *leaseBatch // on block
@@ -128,6 +133,7 @@ func (w *Window) Passed(n int64) { w.offset += n }
 
 // setFront replaces the front piece with p, which begins with its unread bytes.
 func (w *Window) setFront(p Piece, keepLoans bool) {
+	w.pinRoom()
 	w.closeBatch()
 	if keepLoans && w.block != nil && w.checked == nil {
 		w.loans = append(w.loans, loan{block: w.block, offset: w.Offset()})
@@ -152,6 +158,7 @@ func (w *Window) Join(n int, need Need) error {
 
 func (w *Window) join(n int, need Need) error {
 	w.freezeCopy()
+	w.pinRoom()
 	if w.At == w.end {
 		w.setFront(w.rest.popFront(), need == Peeked)
 		return w.Join(n, need)
@@ -241,6 +248,9 @@ func (w *Window) Reattach(from *Chain, sent int) {
 // It has a lock because programs release a reader where they close its connection, which is just when
 // the read that this breaks off gives back the block.
 func (w *Window) Clear() {
+	if w.Bytes == nil && w.rest.list == nil && w.holder == nil && len(w.loans) == 0 {
+		return
+	}
 	w.clearing.Lock()
 	w.EndLoans()
 	w.offset += int64(w.Len())
@@ -259,15 +269,15 @@ func (w *Window) Take(n int, ended bool) (Handle, error) {
 		return w.takePieces(n), nil
 	}
 	frame := w.Bytes[w.At : w.At+n]
-	var small *Block
-	if w.block == nil {
-		small = w.Pool.GetAnyway(n)
-	} else if !worthSharing(n, w.filled(), w.block.size()) {
-		small = w.Pool.get(n, false)
-	}
-	if small != nil {
-		w.Advance(n)
-		return small.Freeze(copy(small.buf, frame)), nil
+	if w.block == nil || !worthSharing(n, w.filled(), w.block.size()) {
+		if small := w.Pool.Idle(n); small != nil {
+			w.Advance(n)
+			return small.Freeze(copy(small.buf, frame)), nil
+		}
+		if h, ok := (section{pieces: []Piece{{frame, w.block}}, n: n}).copyOut(w.Pool); ok {
+			w.Advance(n)
+			return h, nil
+		}
 	}
 	if w.Pool.overdrawn() && !ended && w.mode != InPlace && w.block.private() {
 		return Handle{}, w.Pool.refuse(n)

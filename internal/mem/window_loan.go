@@ -16,12 +16,14 @@ type loan struct {
 // maxCopies is how many loans of one reader a checked pool follows at once.
 const maxCopies = 256
 
-// Lend returns the first n bytes of Front, and does not consume them.
-func (w *Window) Lend(n int) []byte {
+// Lend returns the first n bytes of Front, and consumes some of them.
+func (w *Window) Lend(n, consumed int) []byte {
+	p := w.Front()[:n:n]
 	if w.checked != nil && n > 0 {
-		return w.lendCopy(n)
+		p = w.lendCopy(n)
 	}
-	return w.Bytes[w.At : w.At+n : w.At+n]
+	w.Advance(consumed)
+	return p
 }
 
 func (w *Window) lendCopy(n int) []byte {
@@ -97,6 +99,7 @@ func (w *Window) endLoans(count int) {
 // needs that memory, the block is kept.
 func (w *Window) ClearButKeepLoans() {
 	w.closeBatch()
+	w.pinRoom()
 	switch {
 	case w.checked != nil:
 		w.freezeCopy()

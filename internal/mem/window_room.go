@@ -10,6 +10,7 @@ func (w *Window) ReadSize() int { return w.readSize }
 func (w *Window) TakeRoom(want int, need Need) (Room, error) {
 	w.EndLoans()
 	w.closeBatch()
+	w.pinRoom()
 	have := w.Len()
 	var ask int
 	var err error
@@ -35,8 +36,18 @@ func (w *Window) TakeRoom(want int, need Need) (Room, error) {
 	if err != nil {
 		return Room{}, err
 	}
+	w.show()
 	w.roomsOut++
-	return Room{Bytes: w.Bytes[w.end : w.end+ask : w.end+ask], block: w.block.retain(), at: int(w.filled())}, nil
+	w.unpinnedRoom = true
+	return Room{w.Bytes[w.end : w.end+ask], w.block}, nil
+}
+
+// pinRoom comes before anything that may release or overwrite the front block.
+func (w *Window) pinRoom() {
+	if w.unpinnedRoom {
+		w.block.retain()
+		w.unpinnedRoom = false
+	}
 }
 
 // Commit takes a Room back, and appends its first n bytes.
@@ -45,7 +56,7 @@ func (w *Window) Commit(room Room, n int) {
 	w.EndLoans() // any that the source took
 	switch {
 	case n == 0:
-	case w.rest.list == nil && room.block == w.block && room.at == int(w.filled()):
+	case w.rest.list == nil && room.block == w.block && cap(room.Bytes) == cap(w.Bytes)-w.end:
 		w.end += n
 		w.show()
 	case w.rest.list != nil && w.rest.last().precedes(room):
@@ -53,20 +64,26 @@ func (w *Window) Commit(room Room, n int) {
 		last.data = last.data[:len(last.data)+n]
 		w.rest.size += n
 	default:
-		w.rest.push(Piece{room.block.buf[room.at : room.at+n], room.block.retain()})
+		w.rest.push(Piece{room.Bytes[:n], room.block.retain()})
 		if w.checked != nil {
 			w.holder = w.checked.track(w.holder, kindReader)
 		}
 	}
-	room.block.Release()
+	if w.unpinnedRoom {
+		w.unpinnedRoom = false
+	} else {
+		room.block.Release()
+	}
+	if n > 0 && w.mode == Growing && (w.readSize > SmallSize || w.Len() >= SmallSize) {
+		w.adapt()
+	}
 }
 
-// Adapt fits the length of reads to what the last one brought. Long reads save system calls, and short
+// adapt fits the length of reads to what the last one brought. Long reads save system calls, and short
 // ones keep a block small for the frames that are taken from it.
-func (w *Window) Adapt() {
+func (w *Window) adapt() {
 	const growth = 4
 	switch have := w.Len(); {
-	case w.mode != Growing:
 	case have >= w.readSize && w.readSize < w.Size && w.Pool.affords(growth*w.readSize):
 		w.readSize = min(growth*w.readSize, w.Size)
 	case have < w.readSize/8 && w.readSize > SmallSize:
@@ -81,7 +98,7 @@ func (w *Window) Adapt() {
 // cache, for as long as nobody shares it.
 func (w *Window) roomForShort(want int) int {
 	have, total := w.Len(), max(min(w.readSize, w.Size), want)
-	oversized := w.block.size()/4 > int64(max(total, minCopied)) && !w.block.reserved()
+	oversized := cap(w.Bytes)/4 > max(total, minCopied) && !w.block.reserved()
 	if oversized || !(have > 0 && w.hasFree(total-have) || w.slide(total)) {
 		if have == 0 {
 			w.setFront(Piece{}, false) // first, so that the budget or the reserve has it to give
@@ -166,8 +183,7 @@ func (w *Window) roomAfterLast(want int) (Room, bool) {
 	if b == nil {
 		return Room{}, false
 	}
-	at, ask := len(b.buf)-free, min(free, w.readSize, w.Size)
-	return Room{Bytes: b.buf[at : at+ask : at+ask], block: b, at: at}, true
+	return Room{b.buf[len(b.buf)-free:][:min(free, w.readSize, w.Size)], b}, true
 }
 
 // hasFree reports whether n more bytes can be read to just after the unread ones.
@@ -176,14 +192,14 @@ func (w *Window) hasFree(n int) bool {
 }
 
 // slide moves the unread bytes to the start of their block, if that is private and has at least size
-// bytes. It reports whether it did.
+// bytes. It reports whether it did, and leaves them to be shown.
 func (w *Window) slide(size int) bool {
 	if w.rest.list != nil || !w.block.private() || len(w.block.buf) < size {
 		return false
 	}
 	w.offset += int64(w.At)
-	w.Bytes, w.At, w.end = w.block.buf, 0, copy(w.block.buf, w.Front())
-	w.show()
+	w.At, w.end = 0, copy(w.block.buf, w.Bytes[w.At:w.end])
+	w.Bytes = w.block.buf[:0]
 	return true
 }
 

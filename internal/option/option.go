@@ -19,9 +19,9 @@ type Settings struct {
 
 // A Value is the contents of a poolio.Option, which embeds it. The zero Value sets nothing.
 type Value struct {
-	pool              *mem.Pool
-	n                 int64
-	isLimit, isHinted bool
+	pool            *mem.Pool
+	n               int64
+	isLimit, isHint bool
 }
 
 // Pool sets Settings.Pool.
@@ -31,29 +31,31 @@ func Pool(p *mem.Pool) Value { return Value{pool: p} }
 func Limit(n int64) Value { return Value{n: n, isLimit: true} }
 
 // Hint sets Settings.Hint.
-func Hint(n int64) Value { return Value{n: n, isHinted: true} }
+func Hint(n int64) Value { return Value{n: n, isHint: true} }
 
 func (v Value) value() Value { return v }
 
-// An Option is poolio.Option, which this package cannot import.
-type Option interface{ value() Value }
+// Defaults returns the settings of an empty list.
+func Defaults() Settings { return Settings{Pool: mem.Default, Limit: NoLimit, Hint: -1} }
 
-// Resolve returns the default settings as opts change them.
-func Resolve[O Option](opts []O) Settings {
-	return Apply(Settings{Pool: mem.Default, Limit: NoLimit, Hint: -1}, opts)
+// With returns s as v changes it.
+func (s Settings) With(v Value) Settings {
+	switch {
+	case v.pool != nil:
+		s.Pool = v.pool
+	case v.isLimit:
+		s.Limit = v.n
+	case v.isHint:
+		s.Hint = v.n
+	}
+	return s
 }
 
-// Apply returns s as opts change it.
-func Apply[O Option](s Settings, opts []O) Settings {
+// Resolve returns the settings of a list of poolio.Option, which this package cannot import.
+func Resolve[O interface{ value() Value }](opts []O) Settings {
+	s := Defaults()
 	for _, o := range opts {
-		switch v := o.value(); {
-		case v.pool != nil:
-			s.Pool = v.pool
-		case v.isLimit:
-			s.Limit = v.n
-		case v.isHinted:
-			s.Hint = v.n
-		}
+		s = s.With(o.value())
 	}
 	return s
 }

@@ -8,11 +8,13 @@ import (
 	"github.com/poolio/poolio/internal/option"
 )
 
-// AppendTo appends the whole input to dst, and returns the result.
-func (in *Input) AppendTo(dst []byte) ([]byte, error) {
+// AppendAll appends all of r to dst, and returns the result.
+func AppendAll(dst []byte, r io.Reader, isBuffer bool, o option.Settings) ([]byte, error) {
+	var in input
+	in.open(r, isBuffer, o)
 	var first *mem.Block
 	var err error
-	if in.inMemory && in.size <= in.limit {
+	if in.kind == memory && in.size <= in.limit {
 		if result, ok := in.appendFromMemory(dst); ok {
 			return result, nil
 		}
@@ -24,12 +26,11 @@ func (in *Input) AppendTo(dst []byte) ([]byte, error) {
 		first.Release()
 		return dst, in.finish(err)
 	}
-	a := appender{Input: *in, dst: dst, given: cap(dst)}
-	return a.readRest(first, err)
+	return in.appendRest(dst, first, err)
 }
 
 // appendFromMemory reports false if it would need new memory for which the budget has no room.
-func (in *Input) appendFromMemory(dst []byte) (_ []byte, ok bool) {
+func (in *input) appendFromMemory(dst []byte) (_ []byte, ok bool) {
 	n := int(in.size)
 	if n > cap(dst)-len(dst) {
 		if !in.pool.Charge(n) {
@@ -43,14 +44,14 @@ func (in *Input) appendFromMemory(dst []byte) (_ []byte, ok bool) {
 	if random, ok := in.r.(randomReader); ok && readersFor(n) > 1 {
 		_, _ = readRanges(room, random)
 	} else {
-		_, _ = in.Read(room)
+		_, _ = in.Read(room, 0)
 	}
 	return dst[:len(dst)+n], true
 }
 
 // An appender reads an input into one slice. What it has read is dst, and then rest.
 type appender struct {
-	Input
+	input
 	dst   []byte
 	rest  mem.Chain
 	given int // the capacity of the caller's slice
@@ -61,8 +62,9 @@ type appender struct {
 	charged int
 }
 
-// readRest goes on from the results of readFirstBlock.
-func (a *appender) readRest(first *mem.Block, err error) ([]byte, error) {
+// appendRest goes on from the results of readFirstBlock.
+func (in *input) appendRest(dst []byte, first *mem.Block, err error) ([]byte, error) {
+	a := appender{input: *in, dst: dst, given: cap(dst)}
 	defer func() {
 		a.rest.Release()
 		a.pool.Refund(a.charged)
@@ -82,12 +84,13 @@ func (a *appender) readRest(first *mem.Block, err error) ([]byte, error) {
 }
 
 // fill reads straight into dst, until that has less room than a read needs.
-func (a *appender) fill() (err error) {
-	for err == nil && cap(a.dst)-len(a.dst) >= a.leastRoom() {
-		var n int
-		n, err = a.Read(a.dst[len(a.dst):cap(a.dst)])
-		a.dst = a.dst[:len(a.dst)+n]
+func (a *appender) fill() error {
+	room := a.dst[len(a.dst):cap(a.dst)]
+	if len(room) < a.leastRoom() {
+		return nil
 	}
+	n, err := a.Read(room, len(room)-a.leastRoom()+1)
+	a.dst = a.dst[:len(a.dst)+n]
 	return err
 }
 

@@ -9,9 +9,11 @@ import (
 	"github.com/poolio/poolio/internal/option"
 )
 
-// CopyTo writes the whole input to dst.
-func (in *Input) CopyTo(dst io.Writer) (int64, error) {
-	if lr, ok := in.r.(*io.LimitedReader); ok && lr.N <= in.limit || in.inMemory && in.size <= in.limit {
+// Copy writes all of r to dst.
+func Copy(dst io.Writer, r io.Reader, isBuffer bool, o option.Settings) (int64, error) {
+	var in input
+	in.open(r, isBuffer, o)
+	if lr, ok := in.r.(*io.LimitedReader); ok && lr.N <= in.limit || in.kind == memory && in.size <= in.limit {
 		in.limit = option.NoLimit
 	}
 	sink := NewSink(dst)
@@ -49,13 +51,13 @@ func (s *Source) CopyDirect(dst Sink) (written int64, done bool, err error) {
 
 func fallsBack(k kind) bool { return k == osFile || k == tcpConn }
 
-func (in *Input) copyThroughBlock(dst Sink) (written int64, err error) {
+func (in *input) copyThroughBlock(dst Sink) (written int64, err error) {
 	block := in.pool.Working(max(in.pool.BlockSize(), in.leastRoom()))
 	defer block.Release()
 	buf := block.Bytes()[:min(len(block.Bytes()), dst.MaxCopy(&in.Source))]
 	for err == nil {
 		var n int
-		n, err = in.Read(buf)
+		n, err = in.Read(buf, 1)
 		if in.got > in.limit {
 			n--
 		}
@@ -74,7 +76,7 @@ func (in *Input) copyThroughBlock(dst Sink) (written int64, err error) {
 }
 
 // copyToLimit has dst read through an io.LimitedReader, which the kernel paths see through.
-func (in *Input) copyToLimit(dst Sink) (int64, error) {
+func (in *input) copyToLimit(dst Sink) (int64, error) {
 	part := &io.LimitedReader{R: unlimited(in.r), N: in.limit} // they see through only one
 	written, err := dst.ReadFrom(part)
 	in.got = in.limit - part.N
@@ -87,9 +89,9 @@ func (in *Input) copyToLimit(dst Sink) (int64, error) {
 // ReadsFrom reports whether the sink has a ReadFrom, and whether that should be given r by a caller that
 // must not lose a byte at an error. A file's or a connection's drops what it has read and not written,
 // unless that is still in memory or in a regular file.
-func (s Sink) ReadsFrom(r io.Reader, inMemory bool) (can, should bool) {
+func (s Sink) ReadsFrom(r io.Reader) (can, should bool) {
 	_, can = s.w.(io.ReaderFrom)
-	if _, descriptor := s.w.(syscall.Conn); !can || !descriptor || inMemory {
+	if _, descriptor := s.w.(syscall.Conn); !can || !descriptor || kindOf(r) == memory {
 		return can, can
 	}
 	_, fromFile := unlimited(r).(file)

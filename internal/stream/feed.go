@@ -28,7 +28,8 @@ type Feed struct {
 func (f *Feed) Open(r io.Reader, p *mem.Pool, size int, mode mem.Mode) {
 	f.Opened++
 	f.Clear()
-	f.Source, f.Err = NewSource(r), nil
+	f.Source.Open(r)
+	f.Err = nil
 	if f.Source.kind == packets {
 		mode = mem.Packets
 	}
@@ -43,21 +44,32 @@ func (f *Feed) Open(r io.Reader, p *mem.Pool, size int, mode mem.Mode) {
 // Fill makes one read, on the way to having want bytes buffered. It leaves the source's error in Err,
 // and returns only the budget's.
 func (f *Feed) Fill(want int, need mem.Need) error {
-	if f.waiter != nil && f.Len() == 0 {
+	switch {
+	case f.Mode() == mem.InPlace:
+		f.Err = io.EOF
+		return nil
+	case f.waiter != nil && f.Len() == 0:
 		f.waiter.read()
 		return nil
 	}
-	room, err := f.TakeRoom(want, need)
-	if err != nil {
-		return err
+	room, refusal := f.TakeRoom(want, need)
+	if refusal != nil {
+		return refusal
 	}
 	opened, n := f.Opened, 0
 	f.Calls++
 	defer func() {
 		f.Calls--
-		f.finishRead(opened, room, n, err)
+		f.Commit(room, n)
 	}()
-	n, err = f.Source.Read(room.Bytes)
+	got, err := f.Source.Read(room.Bytes, 0)
+	if opened != f.Opened {
+		return nil
+	}
+	n = got
+	if err != nil {
+		f.Err = err
+	}
 	return nil
 }
 
@@ -66,7 +78,7 @@ func (f *Feed) ReadPast(p []byte) (int, error) {
 	opened := f.Opened
 	f.Calls++
 	defer func() { f.Calls-- }()
-	n, err := f.Source.Read(p)
+	n, err := f.Source.Read(p, 0)
 	f.Source.ForgetEmptyReads()
 	if opened != f.Opened {
 		return 0, nil
@@ -109,19 +121,6 @@ func (f *Feed) Send(to Sink, n int) (sent int, err error) {
 	return Send(to.w, &out)
 }
 
-func (f *Feed) finishRead(opened uint32, room mem.Room, n int, err error) {
-	if opened != f.Opened {
-		f.Commit(room, 0)
-		return
-	}
-	f.Commit(room, n)
-	if err != nil {
-		f.Err = err
-	} else {
-		f.Adapt()
-	}
-}
-
 // A blockSource gives the socket a block only once it has data.
 type blockSource struct {
 	feed   *Feed
@@ -149,10 +148,13 @@ func (s *blockSource) read() {
 	f.Calls++
 	n, err := s.socket.Read()
 	f.Calls--
-	if s.room.Bytes != nil {
-		f.finishRead(s.opened, s.room, n, err)
-	} else if s.opened == f.Opened {
+	if s.opened == f.Opened {
 		f.Err = err
+	} else {
+		n = 0
+	}
+	if s.room.Bytes != nil {
+		f.Commit(s.room, n)
 	}
 	s.room, s.opened = mem.Room{}, 0
 }

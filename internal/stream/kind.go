@@ -8,7 +8,6 @@ package stream
 
 import (
 	"bytes"
-	"io"
 	"net"
 	"os"
 	"strings"
@@ -19,6 +18,9 @@ type kind uint8
 
 const (
 	unknown kind = iota
+
+	// A reader in memory knows its Len for certain, and gives it all to one Read.
+	memory
 
 	// These are of the standard types exactly. A wrapper that embeds one inherits its system calls,
 	// which would go round the wrapper's own Read or Write.
@@ -35,8 +37,10 @@ const maxPacket = 65_507
 
 // kindOf takes a reader or a writer. It does not ask a plain net.Conn for its address, since a wrapper's
 // LocalAddr may block, or be missing.
-func kindOf[T any](end T) kind {
-	switch c := any(end).(type) {
+func kindOf(end any) kind {
+	switch c := end.(type) {
+	case *bytes.Reader, *strings.Reader, *bytes.Buffer:
+		return memory
 	case *os.File:
 		return osFile
 	case *net.TCPConn:
@@ -68,18 +72,4 @@ func isUnixStream(c net.Conn) bool {
 		addr = c.RemoteAddr()
 	}
 	return addr != nil && addr.Network() == "unix"
-}
-
-// MemorySize returns the length of r, if r is of a standard type that knows it for certain and gives it
-// all to one Read. Otherwise it returns -1.
-func MemorySize(r io.Reader) int {
-	switch r := r.(type) {
-	case *bytes.Reader:
-		return r.Len()
-	case *strings.Reader:
-		return r.Len()
-	case *bytes.Buffer:
-		return r.Len()
-	}
-	return -1
 }

@@ -48,7 +48,7 @@ func (s Sink) DefaultSize() int {
 // MaxCopy returns the most bytes of src that a copy passes on in one write. Unless the sink is known to be a
 // stream that is io.Copy's 32 KiB, since it may be a packet socket. A source's own packets stay whole.
 func (s Sink) MaxCopy(src *Source) int {
-	if src.kind != packets && (s.kind == unknown || s.kind == packets) {
+	if src.kind != packets && s.kind != osFile && !s.Gathers() {
 		return 32 << 10
 	}
 	return math.MaxInt
@@ -64,20 +64,17 @@ func AsBufio(w io.Writer, size int) *bufio.Writer {
 
 // Write makes one call on w. A count that breaks io.Writer's contract becomes an error.
 func Write(w io.Writer, p []byte) (int, error) {
-	n, err := WriteSome(w, p)
-	if n < len(p) && err == nil {
-		err = io.ErrShortWrite
+	n, err := w.Write(p[:len(p):len(p)])
+	if n != len(p) {
+		return partWritten(w, n, len(p), len(p), err)
 	}
 	return n, err
 }
 
 // WriteSome is like Write, but a short write that makes progress is no error, as in bufio.
-func WriteSome(w io.Writer, p []byte) (int, error) {
-	n, err := w.Write(p[:len(p):len(p)])
-	if n == len(p) {
-		return n, err
-	}
-	return partWritten(w, n, len(p), err)
+func (s Sink) WriteSome(p []byte) (int, error) {
+	n, err := s.w.Write(p)
+	return partWritten(s.w, n, 1, len(p), err)
 }
 
 // TakesStrings reports whether WriteString may be called.
@@ -89,18 +86,19 @@ func (s Sink) TakesStrings() bool {
 // WriteString is like WriteSome.
 func (s Sink) WriteString(text string) (int, error) {
 	n, err := s.w.(io.StringWriter).WriteString(text)
-	return partWritten(s.w, n, len(text), err)
+	return partWritten(s.w, n, 1, len(text), err)
 }
 
-func partWritten(w io.Writer, n, size int, err error) (int, error) {
+// partWritten is the result of a write of size bytes, of which least were due.
+func partWritten(w io.Writer, n, least, size int, err error) (int, error) {
 	switch {
 	case n < 0 || n > size:
 		if err == nil {
 			err = fmt.Errorf("poolio: the sink %T returned %d from a Write of %d bytes", w, n, size)
 		}
 		return 0, err
-	case n == 0 && err == nil:
-		return 0, io.ErrShortWrite
+	case n < least && err == nil:
+		return n, io.ErrShortWrite
 	}
 	return n, err
 }

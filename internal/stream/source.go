@@ -20,34 +20,48 @@ type Source struct {
 	kind  kind
 }
 
-// NewSource returns a Source of r, with no limit.
-func NewSource(r io.Reader) Source { return Source{r: r, limit: option.NoLimit, kind: kindOf(r)} }
+// Open makes r the reader, with no limit.
+func (s *Source) Open(r io.Reader) {
+	s.r, s.limit, s.got, s.empty, s.kind = r, option.NoLimit, 0, 0, kindOf(r)
+}
 
-// Read makes one read into p. It takes at most one byte past the limit, and returns that one with
-// ErrTooLarge. If it has brought nothing too many times in a row it returns io.ErrNoProgress, so a caller
-// may simply loop until it has enough bytes or an error.
-func (s *Source) Read(p []byte) (int, error) {
+// Read reads into p until that has least bytes, and once if least is 0. It takes at most one byte past the
+// limit, and returns that one with ErrTooLarge. After too many reads in a row that bring nothing, in this call
+// or in earlier ones, it returns io.ErrNoProgress.
+func (s *Source) Read(p []byte, least int) (done int, err error) {
 	if left := s.limit - s.got; int64(len(p)) > left {
-		p = p[:left+1]
+		p, least = p[:left+1], min(least, int(left+1))
 	}
-	r := s.r
-	n, err := r.Read(p)
-	if uint(n) > uint(len(p)) {
-		panic(badCount(r, n, len(p)))
-	}
-	s.got += int64(n)
-	if n == 0 && err == nil {
-		s.empty++
-		if s.empty < maxEmptyReads {
-			return 0, nil
+	for {
+		r, n := s.r, 0
+		n, err = r.Read(p[done:len(p):len(p)])
+		if uint(n) > uint(len(p)-done) {
+			panic(badCount(r, n, len(p)-done))
 		}
-		err = io.ErrNoProgress
+		done += n
+		if n > 0 || err != nil {
+			s.empty = 0
+		} else {
+			err = s.countEmptyRead()
+		}
+		if err != nil || done >= least {
+			break
+		}
+	}
+	s.got += int64(done)
+	if s.got > s.limit {
+		return done, mem.LimitError(s.limit)
+	}
+	return done, err
+}
+
+func (s *Source) countEmptyRead() error {
+	s.empty++
+	if s.empty < maxEmptyReads {
+		return nil
 	}
 	s.empty = 0
-	if s.got > s.limit {
-		return n, mem.LimitError(s.limit)
-	}
-	return n, err
+	return io.ErrNoProgress
 }
 
 // ForgetEmptyReads is for a caller that passes an empty read on, and does not try again itself.
@@ -81,5 +95,5 @@ func (s *Source) leastRoom() int {
 func (s *Source) ReadTo(out *mem.Outbox) (n int, err error) {
 	room := out.TakeRoom()
 	defer func() { out.Commit(room, n) }()
-	return s.Read(room.Bytes)
+	return s.Read(room.Bytes, 0)
 }

@@ -7,28 +7,35 @@ import (
 	"github.com/poolio/poolio/internal/option"
 )
 
-// An Input is a Source that is being read to its end.
-type Input struct {
+// An input is a Source that is being read to its end.
+type input struct {
 	Source
-	pool     *mem.Pool
-	size     int64 // what got is expected to reach; negative if unknown
-	inMemory bool  // size is certain, and one Read gives it all
+	pool *mem.Pool
+	size int64 // what got is expected to reach; negative if unknown
 }
 
-// Open starts on r. Its memorySize is what MemorySize would say, if that knew poolio's own Buffer.
-func (in *Input) Open(r io.Reader, memorySize int, o option.Settings) {
-	in.r, in.limit, in.kind, in.pool, in.size = r, o.Limit, kindOf(r), o.Pool, o.Hint
-	if memorySize >= 0 {
-		in.size, in.inMemory = int64(memorySize), true
+// open starts on r. It cannot tell by itself that r is a poolio.Buffer, which is in memory.
+func (in *input) open(r io.Reader, isBuffer bool, o option.Settings) {
+	in.r, in.limit, in.pool, in.size = r, o.Limit, o.Pool, o.Hint
+	in.kind = kindOf(r)
+	if isBuffer || in.kind == memory {
+		in.kind, in.size = memory, int64(r.(interface{ Len() int }).Len())
 	}
 }
 
-// ReadView returns a handle to the whole input.
-func (in *Input) ReadView() (mem.Handle, error) {
+// ReadView returns a handle to all of r.
+func ReadView(r io.Reader, isBuffer bool, o option.Settings) (mem.Handle, error) {
+	var in input
+	in.open(r, isBuffer, o)
 	first, err := in.readFirstBlock()
 	if err == io.EOF && in.got > 0 && (in.got >= int64(len(first.Bytes()))/2 || len(first.Bytes()) == minRead) {
 		return first.Freeze(int(in.got)), nil // no smaller block would have done
 	}
+	return in.gatherView(first, err)
+}
+
+// gatherView goes on from the results of readFirstBlock.
+func (in *input) gatherView(first *mem.Block, err error) (mem.Handle, error) {
 	var c mem.Chain
 	defer c.Release()
 	if first != nil {
@@ -43,9 +50,11 @@ func (in *Input) ReadView() (mem.Handle, error) {
 	return c.Fit(in.pool), nil
 }
 
-// ReadTo appends the input to a Buffer's chain, until that holds more than limit bytes. It returns how
-// many it appended.
-func (in *Input) ReadTo(c *mem.Chain, limit int) (int64, error) {
+// ReadChain appends r to a Buffer's chain, until that holds more than limit bytes. It returns how many it
+// appended.
+func ReadChain(c *mem.Chain, r io.Reader, isBuffer bool, pool *mem.Pool, limit int) (int64, error) {
+	var in input
+	in.open(r, isBuffer, option.Settings{Pool: pool, Hint: -1})
 	var err error
 	for err == nil && c.Len() <= limit {
 		in.limit = in.got + min(int64(limit-c.Len()), option.NoLimit-in.got) // the source may have used the Buffer
@@ -60,7 +69,7 @@ func (in *Input) ReadTo(c *mem.Chain, limit int) (int64, error) {
 // readFirstBlock reads into one idle block until that is full. If there is none it reads nothing.
 //
 // Most whole reads are short, and much like the one before. For those, a chain would be a quarter of the cost.
-func (in *Input) readFirstBlock() (_ *mem.Block, err error) {
+func (in *input) readFirstBlock() (_ *mem.Block, err error) {
 	want := in.pool.Guess()
 	if in.size >= 0 {
 		want = int(min(in.size, int64(in.pool.BlockSize()-1))) + 1
@@ -79,16 +88,14 @@ func (in *Input) readFirstBlock() (_ *mem.Block, err error) {
 			b.Release()
 		}
 	}()
-	for buf := b.Bytes(); err == nil && in.got < int64(len(buf)); {
-		_, err = in.Read(buf[in.got:])
-	}
+	_, err = in.Read(b.Bytes(), len(b.Bytes()))
 	panicked = false
 	return b, err
 }
 
 // gather appends the input to c until got has reached until. It returns io.EOF if the input ends first.
-func (in *Input) gather(c *mem.Chain, until int64) (err error) {
-	if in.inMemory && in.size == in.got {
+func (in *input) gather(c *mem.Chain, until int64) (err error) {
+	if in.kind == memory && in.size == in.got {
 		return io.EOF // which needs no memory to find
 	}
 	for err == nil && in.got < until {
@@ -101,15 +108,15 @@ func (in *Input) gather(c *mem.Chain, until int64) (err error) {
 	return err
 }
 
-func (in *Input) readRoom(c *mem.Chain, room mem.Room) (err error) {
+func (in *input) readRoom(c *mem.Chain, room mem.Room) (err error) {
 	n := 0
 	defer func() { c.Commit(room, n) }()
-	n, err = in.Read(room.Bytes)
+	n, err = in.Read(room.Bytes, 0)
 	return err
 }
 
 // nextBlock returns the size of the block to read into next.
-func (in *Input) nextBlock() int {
+func (in *input) nextBlock() int {
 	blockSize := int64(in.pool.BlockSize())
 	want := blockSize
 	if in.size >= in.got {
@@ -118,7 +125,7 @@ func (in *Input) nextBlock() int {
 		want = int64(in.pool.Guess())
 	}
 	// Under a budget, a silent source must not hold what others need, whatever it or an earlier one claimed.
-	if in.pool.Budgeted() && !in.inMemory && (in.size < in.got || in.size > mem.SmallSize) {
+	if in.pool.Budgeted() && in.kind != memory && (in.size < in.got || in.size > mem.SmallSize) {
 		want = min(want, (mem.ReadAhead-1)*in.got)
 	}
 	want = max(min(want-1, in.limit-in.got)+1, minRead)
@@ -133,14 +140,12 @@ func (in *Input) nextBlock() int {
 
 // refused ends a read that the budget has no more room for. The input may have fitted exactly, which only
 // another read can tell; it goes to ordinary memory.
-func (in *Input) refused(c *mem.Chain) (err error) {
+func (in *input) refused(c *mem.Chain) error {
 	if in.got == 0 {
 		return c.Refuse(in.pool, in.leastRoom())
 	}
-	probe, n := make([]byte, max(minRead, in.leastRoom())), 0
-	for n == 0 && err == nil {
-		n, err = in.Read(probe)
-	}
+	probe := make([]byte, max(minRead, in.leastRoom()))
+	n, err := in.Read(probe, 1)
 	if n == 0 {
 		return err
 	}
@@ -152,7 +157,7 @@ func (in *Input) refused(c *mem.Chain) (err error) {
 }
 
 // finish turns the error that ended the reading into the caller's.
-func (in *Input) finish(err error) error {
+func (in *input) finish(err error) error {
 	if err != io.EOF {
 		return err
 	}
