@@ -28,16 +28,15 @@ const (
 type Reader struct {
 	_ noCopy
 
-	in    *input  // own, or the inner Reader's
-	inner *Reader // the source, if r shares its input
+	in    *input // own, or the inner Reader's
+	limit int    // the largest item
+	own   input
 
-	limit  int // the largest item
 	size   int // the most that is read ahead
 	pool   *mem.Pool
-	start  int64 // in's offset when r began
 	before func() error
-
-	own input
+	inner  *Reader // the source, if r shares its input
+	start  int64   // in's offset when r began
 }
 
 // An input is the state of one stream. Nested Readers share it, so the bytes that the outer one has not
@@ -46,13 +45,13 @@ type Reader struct {
 //	outer Reader ─┐
 //	inner Reader ─┴─► input: Window ◄── Source
 type input struct {
-	stream.Feed
 	last     lastRead
 	lastRune [utf8.UTFMax]byte // once its block has gone
 	released bool
-	fixed    bool      // its Reader is from NewReaderSize
-	lines    lineIndex // valid while last has the marked flag
+	fixed    bool // its Reader is from NewReaderSize
+	stream.Feed
 	searched *search   // how far an interrupted ReadUntil got
+	lines    lineIndex // valid while last has the marked flag
 }
 
 // lastRead says what can be unread. Its low byte is the last byte that was read.

@@ -87,7 +87,7 @@ func NewPool(c Config) *Pool {
 		p.checker = newChecker()
 	}
 	if c.Reserve > 0 {
-		p.reserve = &reserve{slots: make([]slot, c.Reserve), stack: make([]int, 0, c.Reserve)}
+		p.reserve = newReserve(c.Reserve)
 		if c.Budget == 0 && !c.Checked {
 			p.quickReserve = uint(c.BlockSize)
 		}

@@ -15,7 +15,7 @@ import (
 // takes one atomic write on a line that no other core wants. Only if the slot is empty does it lock.
 type reserve struct {
 	slots []slot
-	hints [1 << 8]atomic.Int64
+	hints [1 << 8]atomic.Pointer[slot]
 
 	mu    sync.Mutex
 	stack []int
@@ -33,8 +33,16 @@ const (
 	stacked             // the slot is on the stack
 )
 
+func newReserve(blocks int) *reserve {
+	r := &reserve{slots: make([]slot, blocks), stack: make([]int, 0, blocks)}
+	for i := range r.hints {
+		r.hints[i].Store(&r.slots[0])
+	}
+	return r
+}
+
 // own returns the slot that this goroutine is likely to have drawn from last.
-func (r *reserve) own() *slot { return &r.slots[r.hints[goroutineHint()].Load()] }
+func (r *reserve) own() *slot { return r.hints[goroutineHint()].Load() }
 
 // claim reports whether the slot had its block, which the caller must then take.
 func (s *slot) claim() bool { return s.state.CompareAndSwap(full|stacked, stacked) }
@@ -55,7 +63,7 @@ func (r *reserve) get() *Block {
 	if i < 0 {
 		return nil
 	}
-	r.hints[goroutineHint()].Store(int64(i))
+	r.hints[goroutineHint()].Store(&r.slots[i])
 	return r.slots[i].take()
 }
 
