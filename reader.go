@@ -132,7 +132,7 @@ func (v View) NewReader() *Reader {
 
 // open drops the bytes of r's own input, and starts that on src.
 func (r *Reader) open(src io.Reader, mode mem.Mode) {
-	if r.in != nil && r.in.Calls > 0 {
+	if r.in != nil && (r.in.Calls > 0 || r.in.Reading()) {
 		r.pool.ReleasedInCall("Reader")
 	}
 	in := &r.own

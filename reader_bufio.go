@@ -78,7 +78,7 @@ func (r *Reader) readSlow(p []byte) (n int, err error) {
 		if len(p) >= r.in.ReadSize() && r.in.Mode() != mem.InPlace {
 			return r.readPast(p)
 		}
-		_ = r.fill(1, mem.Exact) // which no budget refuses
+		_ = r.fill(1, mem.Exact, true) // which no budget refuses
 		r.in.Source.ForgetEmptyReads()
 	}
 	if r.in.Len() == 0 {
@@ -99,7 +99,7 @@ func (r *Reader) readBuffered(p []byte) int {
 // readPast reads from the source straight into p. Nothing is buffered.
 func (r *Reader) readPast(p []byte) (int, error) {
 	r.in.drop()
-	if (r.before != nil || r.inner != nil) && !r.runHooks(1) && r.in.Len() == 0 {
+	if r.hooked() && !r.runHooks(1) && r.in.Len() == 0 {
 		return 0, r.takeErr()
 	}
 	in := r.in

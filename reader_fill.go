@@ -35,10 +35,7 @@ func (r *Reader) beginCount(n int64) error {
 // them in one piece, and so too as many as there are if they are Peeked. Its own error is the budget's.
 func (r *Reader) request(n int, need mem.Need) error {
 	for r.in.Len() < n && !r.in.stopped() {
-		if !r.prepareRead(n, (*Reader).runHooks) {
-			continue
-		}
-		if err := r.in.Fill(n, need); err != nil {
+		if err := r.fill(n, need, false); err != nil {
 			return err
 		}
 	}
@@ -58,19 +55,17 @@ func (r *Reader) more() bool {
 	return r.in.Len() >= want
 }
 
-// fill makes one read, on the way to having want bytes.
-func (r *Reader) fill(want int, need mem.Need) error {
-	if r.prepareRead(want, (*Reader).runHooks) {
-		return r.in.Fill(want, need)
+// fill reads on the way to having want bytes. With once it makes one read at most.
+func (r *Reader) fill(want int, need mem.Need, once bool) error {
+	r.in.last &^= runeBits
+	if r.hooked() && !r.runHooks(want) {
+		return nil
 	}
-	return nil
+	return r.in.Fill(want, need, once || r.hooked())
 }
 
-// prepareRead reports whether the source is to be read now. It inlines, as Next does.
-func (r *Reader) prepareRead(want int, runHooks func(*Reader, int) bool) bool {
-	r.in.last &^= runeBits
-	return r.before == nil && r.inner == nil || runHooks(r, want)
-}
+// hooked reports whether there may be a BeforeRead function to call.
+func (r *Reader) hooked() bool { return r.before != nil || r.inner != nil }
 
 // runHooks calls the BeforeRead functions, and reports whether want bytes still need a read.
 func (r *Reader) runHooks(want int) bool {

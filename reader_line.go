@@ -118,9 +118,9 @@ func (r *Reader) lengthen(c byte, scanned, most int) (_ int, err error) {
 	in, start, have := r.in, r.in.Offset(), len(r.in.Front())
 	switch {
 	case in.Len() == have && have < r.size:
-		err = r.fill(min(2*have+1, r.size), mem.AtMost)
+		err = r.fill(min(2*have+1, r.size), mem.AtMost, true)
 	case in.Len() == have:
-		err = r.fill(max(most, have+1), mem.AtMost)
+		err = r.fill(max(most, have+1), mem.AtMost, true)
 	case have == 0:
 		err = in.Join(1, mem.AtMost)
 	default:

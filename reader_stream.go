@@ -106,7 +106,7 @@ func (r *Reader) WriteTo(w io.Writer) (written int64, err error) {
 			}
 			direct = false
 		default:
-			_ = r.fill(1, mem.Exact) // which no budget refuses
+			_ = r.fill(1, mem.Exact, true) // which no budget refuses
 		}
 	}
 	return written, err

@@ -92,6 +92,13 @@ func (c *Chain) CopyTo(dst []byte) {
 
 // Write appends all of data to c, or nothing.
 func Write[T string | []byte](c *Chain, p *Pool, data T) error {
+	if c.block == nil && uint(len(data)-1) < firstSize && p.blockSize >= firstSize {
+		// The loop's first turn, written out: a Buffer of a few bytes is a tenth faster for it.
+		if b := p.Idle(firstSize); b != nil {
+			c.block, c.tail = b, append(b.buf[:0], data...)
+			return nil
+		}
+	}
 	if !p.affords(len(data) - len(c.Room())) { // refused before it can crowd others out
 		return c.Refuse(p, len(data))
 	}
@@ -140,7 +147,10 @@ func (c *Chain) Grow(p *Pool, n int) {
 // nextSize returns the size of block to add for a write of n bytes. Starting small keeps a short chain
 // cheap, and growing fourfold keeps its pieces few.
 func (c *Chain) nextSize(p *Pool, n int) int {
-	return min(max(n, firstSize, 3*min(c.Len(), p.blockSize/3+1)), p.blockSize)
+	if c.Len() > p.blockSize/4 {
+		return p.blockSize
+	}
+	return min(max(n, firstSize, 3*c.Len()), p.blockSize)
 }
 
 // addBlock makes Room a new block: of want bytes or more if the budget allows, and otherwise of at least

@@ -31,7 +31,8 @@ const maxWhole = 8
 // Init sets up a Writer's Outbox, or sets up again one that is empty.
 func (o *Outbox) Init(p *Pool, size int) {
 	o.pool, o.size, o.blockSize, o.chain.kind = p, size, min(size, SmallSize), kindWriter
-	o.Stop(false)
+	o.stopped = false
+	o.endRoomAt(size)
 }
 
 // InitBatch sets up a BatchWriter's Outbox, which takes blocks of the full size.

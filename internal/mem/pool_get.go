@@ -129,11 +129,11 @@ func (p *Pool) overdraw(n int, useReserve bool) *Block {
 // and recovering it costs three times what a dropped reader otherwise does. So a pool with no rules that
 // has seen a leak, and has no idle block, hands out one that it counts only if it comes back.
 func (p *Pool) droppable(n int) *Block {
-	if p.quick == 0 || p.stats.leaked.Load() == 0 {
-		return p.Working(n)
-	}
 	if b := p.Idle(n); b != nil {
 		return b
+	}
+	if p.quick == 0 || p.stats.leaked.Load() == 0 {
+		return p.Working(n)
 	}
 	c := p.classFor(n)
 	return &Block{buf: unzeroed(c.size), pool: p, class: c}

@@ -88,6 +88,9 @@ func (w *Window) Hold(h Handle) {
 	}
 }
 
+// Serves reports whether Pool and Size are the given ones.
+func (w *Window) Serves(p *Pool, size int) bool { return w.Pool == p && w.Size == size }
+
 // Mode returns what Init was given.
 func (w *Window) Mode() Mode { return w.mode }
 
@@ -180,12 +183,10 @@ func (w *Window) join(n int, need Need) error {
 
 // pull moves n bytes from the other pieces to the free space of the front one.
 func (w *Window) pull(n int) {
-	if n > 0 {
-		prefix(w.rest.pieces(), n).copyTo(w.Bytes[w.end : w.end+n])
-		w.rest.discard(n)
-		w.end += n
-		w.show()
-	}
+	prefix(w.rest.pieces(), n).copyTo(w.Bytes[w.end : w.end+n])
+	w.rest.discard(n)
+	w.end += n
+	w.show()
 }
 
 // Unread gives back p, the last bytes that were consumed, and leaves the loans valid. It reports false

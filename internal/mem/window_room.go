@@ -9,6 +9,16 @@ func (w *Window) ReadSize() int { return w.readSize }
 // the budget's. Precondition: Len is less than want.
 func (w *Window) TakeRoom(want int, need Need) (Room, error) {
 	w.EndLoans()
+	if b := w.block; want < SmallSize && need != Spread && w.mode == Growing && w.roomsOut == 0 && w.rest.list == nil &&
+		b.private() && len(b.buf) == w.readSize {
+		// The commonest case of roomForShort, written out.
+		w.offset += int64(w.At)
+		w.At, w.end = 0, copy(b.buf, w.Bytes[w.At:w.end])
+		w.Bytes = b.buf
+		w.show()
+		w.roomsOut, w.unpinnedRoom = 1, true
+		return Room{b.buf[w.end:], b}, nil
+	}
 	w.closeBatch()
 	w.pinRoom()
 	have := w.Len()
@@ -42,6 +52,9 @@ func (w *Window) TakeRoom(want int, need Need) (Room, error) {
 	return Room{w.Bytes[w.end : w.end+ask], w.block}, nil
 }
 
+// Reading reports whether a Room is out.
+func (w *Window) Reading() bool { return w.roomsOut > 0 }
+
 // pinRoom comes before anything that may release or overwrite the front block.
 func (w *Window) pinRoom() {
 	if w.unpinnedRoom {
@@ -53,29 +66,35 @@ func (w *Window) pinRoom() {
 // Commit takes a Room back, and appends its first n bytes.
 func (w *Window) Commit(room Room, n int) {
 	w.roomsOut--
-	w.EndLoans() // any that the source took
-	switch {
-	case n == 0:
-	case w.rest.list == nil && room.block == w.block && cap(room.Bytes) == cap(w.Bytes)-w.end:
+	if w.unpinnedRoom { // and so it still follows the front piece
+		w.unpinnedRoom = false
 		w.end += n
 		w.show()
+	} else {
+		w.commitPinned(room, n)
+	}
+	w.EndLoans() // any that the source took
+	if n > 0 && w.mode == Growing && (w.readSize > SmallSize || w.Len() >= SmallSize) {
+		w.adapt()
+	}
+}
+
+func (w *Window) commitPinned(room Room, n int) {
+	defer room.block.Release()
+	switch {
+	case n == 0:
 	case w.rest.list != nil && w.rest.last().precedes(room):
 		last := w.rest.last()
 		last.data = last.data[:len(last.data)+n]
 		w.rest.size += n
+	case w.rest.list == nil && (&Piece{w.Bytes[:w.end], w.block}).precedes(room):
+		w.end += n
+		w.show()
 	default:
 		w.rest.push(Piece{room.Bytes[:n], room.block.retain()})
 		if w.checked != nil {
 			w.holder = w.checked.track(w.holder, kindReader)
 		}
-	}
-	if w.unpinnedRoom {
-		w.unpinnedRoom = false
-	} else {
-		room.block.Release()
-	}
-	if n > 0 && w.mode == Growing && (w.readSize > SmallSize || w.Len() >= SmallSize) {
-		w.adapt()
 	}
 }
 
@@ -100,7 +119,7 @@ func (w *Window) roomForShort(want int) int {
 	have, total := w.Len(), max(min(w.readSize, w.Size), want)
 	oversized := cap(w.Bytes)/4 > max(total, minCopied) && !w.block.reserved()
 	if oversized || !(have > 0 && w.hasFree(total-have) || w.slide(total)) {
-		if have == 0 {
+		if have == 0 && w.block != nil {
 			w.setFront(Piece{}, false) // first, so that the budget or the reserve has it to give
 		}
 		if w.fresh && total == SmallSize {
@@ -206,7 +225,9 @@ func (w *Window) slide(size int) bool {
 // moveTo copies all the unread bytes to b, which becomes the front with the caller's reference to it.
 func (w *Window) moveTo(b *Block) {
 	w.setFront(Piece{append(b.buf[:0], w.Front()...), b}, false)
-	w.pull(w.rest.size)
+	if w.rest.list != nil {
+		w.pull(w.rest.size)
+	}
 }
 
 // newBlock returns a block of size bytes for an item of the given length. If the budget has a say, the

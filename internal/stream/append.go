@@ -11,7 +11,8 @@ import (
 // AppendAll appends all of r to dst, and returns the result.
 func AppendAll(dst []byte, r io.Reader, isBuffer bool, o option.Settings) ([]byte, error) {
 	var in input
-	in.open(r, isBuffer, o)
+	in.open(r, kindOf(r), o)
+	in.measure(isBuffer)
 	var first *mem.Block
 	var err error
 	if in.kind == memory && in.size <= in.limit {
@@ -24,7 +25,8 @@ func AppendAll(dst []byte, r io.Reader, isBuffer bool, o option.Settings) ([]byt
 	if err == io.EOF {
 		dst = append(grow(dst, int(in.got), cap(dst), in.pool), first.Bytes()[:in.got]...)
 		first.Release()
-		return dst, in.finish(err)
+		in.pool.Saw(in.got)
+		return dst, nil
 	}
 	return in.appendRest(dst, first, err)
 }

@@ -12,7 +12,8 @@ import (
 // Copy writes all of r to dst.
 func Copy(dst io.Writer, r io.Reader, isBuffer bool, o option.Settings) (int64, error) {
 	var in input
-	in.open(r, isBuffer, o)
+	in.open(r, kindOf(r), o)
+	in.measure(isBuffer)
 	if lr, ok := in.r.(*io.LimitedReader); ok && lr.N <= in.limit || in.kind == memory && in.size <= in.limit {
 		in.limit = option.NoLimit
 	}
@@ -91,7 +92,7 @@ func (in *input) copyToLimit(dst Sink) (int64, error) {
 // unless that is still in memory or in a regular file.
 func (s Sink) ReadsFrom(r io.Reader) (can, should bool) {
 	_, can = s.w.(io.ReaderFrom)
-	if _, descriptor := s.w.(syscall.Conn); !can || !descriptor || kindOf(r) == memory {
+	if _, descriptor := s.w.(syscall.Conn); !can || !descriptor || inMemory(r) {
 		return can, can
 	}
 	_, fromFile := unlimited(r).(file)

@@ -15,10 +15,7 @@ type Feed struct {
 	// Err is the source's error, until the reader has returned it.
 	Err error
 
-	// Opened counts the calls of Open. If it has changed during a call, what that brought is of the past.
-	Opened uint32
-
-	// Calls counts the calls on foreign code that are under way.
+	// Calls counts the calls on foreign code that are under way, besides those that have a Room.
 	Calls int32
 
 	waiter *blockSource // if the source can be waited on without a block
@@ -26,9 +23,8 @@ type Feed struct {
 
 // Open drops what is buffered, and makes r the source. With a nil r, the Feed has none.
 func (f *Feed) Open(r io.Reader, p *mem.Pool, size int, mode mem.Mode) {
-	f.Opened++
-	f.Clear()
 	f.Source.Open(r)
+	f.Clear()
 	f.Err = nil
 	if f.Source.kind == packets {
 		mode = mem.Packets
@@ -41,9 +37,9 @@ func (f *Feed) Open(r io.Reader, p *mem.Pool, size int, mode mem.Mode) {
 	}
 }
 
-// Fill makes one read, on the way to having want bytes buffered. It leaves the source's error in Err,
-// and returns only the budget's.
-func (f *Feed) Fill(want int, need mem.Need) error {
+// Fill reads on the way to having want bytes buffered: once, or else for as long as they fit one room. It
+// leaves the source's error in Err, and returns only the budget's.
+func (f *Feed) Fill(want int, need mem.Need, once bool) error {
 	switch {
 	case f.Mode() == mem.InPlace:
 		f.Err = io.EOF
@@ -56,18 +52,18 @@ func (f *Feed) Fill(want int, need mem.Need) error {
 	if refusal != nil {
 		return refusal
 	}
-	opened, n := f.Opened, 0
-	f.Calls++
+	least := 0
+	if !once && f.Mode() != mem.Packets {
+		least = min(want-f.Len(), len(room.Bytes))
+	}
+	opened, n := f.Source.opened, 0
 	defer func() {
-		f.Calls--
+		if opened != f.Source.opened {
+			n = 0
+		}
 		f.Commit(room, n)
 	}()
-	got, err := f.Source.Read(room.Bytes, 0)
-	if opened != f.Opened {
-		return nil
-	}
-	n = got
-	if err != nil {
+	if err := f.Source.read(room.Bytes, least, &n); err != nil && opened == f.Source.opened {
 		f.Err = err
 	}
 	return nil
@@ -75,12 +71,12 @@ func (f *Feed) Fill(want int, need mem.Need) error {
 
 // ReadPast makes one read straight into p. Precondition: nothing is buffered.
 func (f *Feed) ReadPast(p []byte) (int, error) {
-	opened := f.Opened
+	opened := f.Source.opened
 	f.Calls++
 	defer func() { f.Calls-- }()
 	n, err := f.Source.Read(p, 0)
 	f.Source.ForgetEmptyReads()
-	if opened != f.Opened {
+	if opened != f.Source.opened {
 		return 0, nil
 	}
 	f.Passed(int64(n))
@@ -90,11 +86,11 @@ func (f *Feed) ReadPast(p []byte) (int, error) {
 // CopyPast is Source.CopyDirect. Precondition: nothing is buffered.
 func (f *Feed) CopyPast(to Sink) (written int64, done bool, err error) {
 	f.Clear()
-	opened, source := f.Opened, f.Source
+	opened, source := f.Source.opened, f.Source
 	f.Calls++
 	defer func() { f.Calls-- }()
 	written, done, err = source.CopyDirect(to)
-	if opened == f.Opened {
+	if opened == f.Source.opened {
 		f.Passed(written)
 	}
 	return written, done, err
@@ -109,11 +105,11 @@ func (f *Feed) Send(to Sink, n int) (sent int, err error) {
 	}
 	var out mem.Chain
 	f.Detach(&out, n)
-	opened := f.Opened
+	opened := f.Source.opened
 	f.Calls++
 	defer func() {
 		f.Calls--
-		if opened == f.Opened {
+		if opened == f.Source.opened {
 			f.Reattach(&out, sent)
 		}
 		out.Release()
@@ -144,11 +140,11 @@ func newBlockSource(f *Feed, conn socket.Conn, old *blockSource) *blockSource {
 
 func (s *blockSource) read() {
 	f := s.feed
-	s.opened = f.Opened
+	s.opened = f.Source.opened
 	f.Calls++
 	n, err := s.socket.Read()
 	f.Calls--
-	if s.opened == f.Opened {
+	if s.opened == f.Source.opened {
 		f.Err = err
 	} else {
 		n = 0
@@ -160,7 +156,7 @@ func (s *blockSource) read() {
 }
 
 func (s *blockSource) Room() []byte {
-	if s.opened == s.feed.Opened {
+	if s.opened == s.feed.Source.opened {
 		s.room, _ = s.feed.TakeRoom(1, mem.Peeked) // which no budget refuses
 	}
 	return s.room.Bytes

@@ -8,6 +8,7 @@ package stream
 
 import (
 	"bytes"
+	"io"
 	"net"
 	"os"
 	"strings"
@@ -35,14 +36,28 @@ const (
 // maxPacket is the most that a UDP packet carries over IPv4.
 const maxPacket = 65_507
 
-// kindOf takes a reader or a writer. It does not ask a plain net.Conn for its address, since a wrapper's
-// LocalAddr may block, or be missing.
+func inMemory(r io.Reader) bool {
+	switch r.(type) {
+	case *bytes.Reader, *strings.Reader, *bytes.Buffer:
+		return true
+	}
+	return false
+}
+
+// kindOf takes a reader or a writer, and leaves memory to inMemory.
 func kindOf(end any) kind {
 	switch c := end.(type) {
-	case *bytes.Reader, *strings.Reader, *bytes.Buffer:
-		return memory
 	case *os.File:
 		return osFile
+	case net.Conn:
+		return connKind(c)
+	}
+	return unknown
+}
+
+// connKind does not ask just any wrapper for its address, since its LocalAddr may block, or be missing.
+func connKind(conn net.Conn) kind {
+	switch c := conn.(type) {
 	case *net.TCPConn:
 		if c != nil {
 			return tcpConn
@@ -52,18 +67,12 @@ func kindOf(end any) kind {
 			return unixStream
 		}
 		return packets
-	case packetConn:
-		if !isUnixStream(c) {
+	case net.PacketConn: // UDP, IP, or a wrapper that embeds one of those or a Unix connection
+		if !isUnixStream(conn) {
 			return packets
 		}
 	}
 	return unknown
-}
-
-// A packetConn is a UDP, IP or Unix connection, or a wrapper that embeds one.
-type packetConn interface {
-	net.Conn
-	ReadFrom([]byte) (int, net.Addr, error)
 }
 
 func isUnixStream(c net.Conn) bool {

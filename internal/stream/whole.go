@@ -14,19 +14,26 @@ type input struct {
 	size int64 // what got is expected to reach; negative if unknown
 }
 
-// open starts on r. It cannot tell by itself that r is a poolio.Buffer, which is in memory.
-func (in *input) open(r io.Reader, isBuffer bool, o option.Settings) {
-	in.r, in.limit, in.pool, in.size = r, o.Limit, o.Pool, o.Hint
-	in.kind = kindOf(r)
-	if isBuffer || in.kind == memory {
-		in.kind, in.size = memory, int64(r.(interface{ Len() int }).Len())
+// An input is set up by open and then measure, which are apart so that both inline.
+func (in *input) open(r io.Reader, k kind, o option.Settings) {
+	in.r, in.kind, in.limit, in.pool, in.size = r, k, o.Limit, o.Pool, o.Hint
+}
+
+// measure notes the size of a reader in memory. It cannot tell by itself that one is a poolio.Buffer.
+func (in *input) measure(isBuffer bool) {
+	if isBuffer || inMemory(in.r) {
+		in.takeLen()
 	}
 }
+
+//go:noinline
+func (in *input) takeLen() { in.kind, in.size = memory, int64(in.r.(interface{ Len() int }).Len()) }
 
 // ReadView returns a handle to all of r.
 func ReadView(r io.Reader, isBuffer bool, o option.Settings) (mem.Handle, error) {
 	var in input
-	in.open(r, isBuffer, o)
+	in.open(r, kindOf(r), o)
+	in.measure(isBuffer)
 	first, err := in.readFirstBlock()
 	if err == io.EOF && in.got > 0 && (in.got >= int64(len(first.Bytes()))/2 || len(first.Bytes()) == minRead) {
 		return first.Freeze(int(in.got)), nil // no smaller block would have done
@@ -54,7 +61,8 @@ func (in *input) gatherView(first *mem.Block, err error) (mem.Handle, error) {
 // appended.
 func ReadChain(c *mem.Chain, r io.Reader, isBuffer bool, pool *mem.Pool, limit int) (int64, error) {
 	var in input
-	in.open(r, isBuffer, option.Settings{Pool: pool, Hint: -1})
+	in.open(r, kindOf(r), option.Settings{Pool: pool, Hint: -1})
+	in.measure(isBuffer)
 	var err error
 	for err == nil && c.Len() <= limit {
 		in.limit = in.got + min(int64(limit-c.Len()), option.NoLimit-in.got) // the source may have used the Buffer
@@ -75,7 +83,7 @@ func (in *input) readFirstBlock() (_ *mem.Block, err error) {
 		want = int(min(in.size, int64(in.pool.BlockSize()-1))) + 1
 	}
 	want = max(want, minRead)
-	if in.leastRoom() > 1 || want > in.pool.BlockSize() {
+	if in.kind == osFile || in.kind == packets || want > in.pool.BlockSize() {
 		return nil, nil
 	}
 	b := in.pool.Idle(want)
