@@ -180,7 +180,8 @@ type channelSource struct {
 func (s *channelSource) Read(p []byte) (int, error) {
 	for len(s.rest) == 0 {
 		var open bool
-		if s.rest, open = <-s.slices; !open {
+		s.rest, open = <-s.slices
+		if !open {
 			return 0, io.EOF
 		}
 	}

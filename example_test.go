@@ -46,7 +46,8 @@ func ExampleAppendAll() {
 	buf := make([]byte, 0, 4096)
 	for _, text := range []string{"first", "second"} {
 		var err error
-		if buf, err = poolio.AppendAll(buf[:0], strings.NewReader(text)); err != nil {
+		buf, err = poolio.AppendAll(buf[:0], strings.NewReader(text))
+		if err != nil {
 			log.Fatal(err)
 		}
 		fmt.Println(string(buf), cap(buf))

@@ -164,7 +164,8 @@ func writeEach(conn net.Conn, q queue) {
 func writeBuffered(conn net.Conn, q queue) {
 	q.w.Reset(conn)
 	for msg := <-q.messages; msg != nil; msg = <-q.messages {
-		if must(q.w.Write(msg)); len(q.messages) == 0 {
+		must(q.w.Write(msg))
+		if len(q.messages) == 0 {
 			must(0, q.w.Flush())
 		}
 	}

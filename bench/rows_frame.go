@@ -126,7 +126,8 @@ type loop struct {
 
 func (l *loop) Read(p []byte) (int, error) {
 	n := copy(p, l.data[l.at:])
-	if l.at += n; l.at == len(l.data) {
+	l.at += n
+	if l.at == len(l.data) {
 		l.at = 0
 	}
 	return n, nil

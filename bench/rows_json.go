@@ -63,7 +63,8 @@ func viaMarshal[T any](v T) rival {
 func viaSonic[T any](v T, hasText bool) rival {
 	var buf, escaped []byte
 	return rival{peer, "sonic", repeat(func(c *measure.Consumer) {
-		if buf = buf[:0]; !hasText {
+		buf = buf[:0]
+		if !hasText {
 			must(0, encoder.EncodeInto(&buf, &v, 0))
 			c.Use(buf)
 			return
@@ -114,7 +115,8 @@ func integers(order string) []int64 {
 	random := rand.New(rand.NewPCG(1, 2))
 	v := make([]int64, 20_000)
 	for i := range v {
-		if v[i] = int64(i); order == "random" {
+		v[i] = int64(i)
+		if order == "random" {
 			v[i] = random.Int64N(1 << (1 + random.IntN(32)))
 		}
 	}
@@ -193,7 +195,8 @@ func records(count int, prices bool) []record {
 	words := func(least, most int) []string {
 		picked := make([]string, least+random.IntN(most-least+1))
 		for i := range picked {
-			if picked[i] = plain[random.IntN(len(plain))]; random.IntN(40) == 0 {
+			picked[i] = plain[random.IntN(len(plain))]
+			if random.IntN(40) == 0 {
 				picked[i] = awkward[random.IntN(len(awkward))]
 			}
 		}

@@ -155,7 +155,8 @@ func sliceBySlice(c *measure.Consumer, r buffered) {
 func stringByString(c *measure.Consumer, r buffered) {
 	length := 0
 	for line, err := r.ReadString('\n'); err == nil; line, err = r.ReadString('\n') {
-		if length += len(line); c.Verify {
+		length += len(line)
+		if c.Verify {
 			must(strings.NewReader(line).WriteTo(c))
 		}
 	}

@@ -104,7 +104,8 @@ func (h *Hub) publish(msg poolio.View, k kind) error {
 	more := int64(msg.Len()) + bookkeeping
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.awaitRoom(more); h.end != nil {
+	h.awaitRoom(more)
+	if h.end != nil {
 		return poolio.ErrReleased
 	}
 	n := h.log.next
@@ -168,7 +169,8 @@ func (h *Hub) Subscribe(p Policy) *Subscription {
 
 // count adds a subscriber to the figures, or with -1 removes it.
 func (h *Hub) count(s *Subscription, change int) {
-	if h.stats.Subscribers += change; s.policy == Wait {
+	h.stats.Subscribers += change
+	if s.policy == Wait {
 		h.waitSubscribers += change
 	}
 }
@@ -194,7 +196,8 @@ func (h *Hub) CloseWithError(err error) error {
 	if h.end != nil {
 		return nil
 	}
-	if h.end = err; err == nil {
+	h.end = err
+	if err == nil {
 		h.end = io.EOF
 	}
 	h.replaceHeader(poolio.View{})

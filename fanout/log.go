@@ -59,11 +59,13 @@ func (l *log) retained() int64 { return l.total - l.at(l.first).start - (l.next-
 func (l *log) add(msg poolio.View, refusable bool) (err error) {
 	e, size := l.at(l.next), msg.Len()
 	if size > 0 && (size >= minShared || !l.addToPack(e, msg)) {
-		if e.view, err = l.keep(msg, refusable); err != nil {
+		e.view, err = l.keep(msg, refusable)
+		if err != nil {
 			return err
 		}
 	}
-	if l.next++; l.next%pageSize == 0 {
+	l.next++
+	if l.next%pageSize == 0 {
 		l.addPage()
 	}
 	l.total += int64(size) + bookkeeping
@@ -97,11 +99,13 @@ func (l *log) addPage() {
 // dropFirst removes the first message, which has no readers.
 func (l *log) dropFirst() {
 	e := l.at(l.first)
-	if e.view.Release(); e.pack != nil {
+	e.view.Release()
+	if e.pack != nil {
 		l.releasePack(e.pack)
 	}
 	*e = entry{}
-	if l.first++; l.first%pageSize == 0 {
+	l.first++
+	if l.first%pageSize == 0 {
 		emptied := l.pageOf(l.first - 1)
 		pages.Put(*emptied)
 		*emptied = nil

@@ -55,7 +55,8 @@ func (m *model) publish(msg []byte, key bool) {
 		m.keyed, m.sinceKey = true, [][]byte{}
 	}
 	if m.sinceKey != nil {
-		if m.sinceKey = append(m.sinceKey, msg); lag(m.sinceKey) > m.maxLag {
+		m.sinceKey = append(m.sinceKey, msg)
+		if lag(m.sinceKey) > m.maxLag {
 			m.sinceKey = nil
 		}
 	}
@@ -69,7 +70,8 @@ func (m *model) publish(msg []byte, key bool) {
 		if s.awaiting || s.slow {
 			continue
 		}
-		if s.queue = append(s.queue, msg); lag(s.queue) <= m.maxLag {
+		s.queue = append(s.queue, msg)
+		if lag(s.queue) <= m.maxLag {
 			continue
 		}
 		if s.policy == fanout.Disconnect {
@@ -85,7 +87,8 @@ func (m *model) publish(msg []byte, key bool) {
 }
 
 func (m *model) restart(s *modelSub, unkeyed [][]byte) {
-	if s.queue = unkeyed; m.keyed {
+	s.queue = unkeyed
+	if m.keyed {
 		s.queue, s.awaiting = slices.Clone(m.sinceKey), m.sinceKey == nil
 	}
 }

@@ -49,7 +49,8 @@ func (l *log) addToPack(e *entry, msg poolio.View) bool {
 }
 
 func (l *log) releasePack(p *pack) {
-	if p.users--; p.users > 0 {
+	p.users--
+	if p.users > 0 {
 		return
 	}
 	if l.filling == p {

@@ -68,7 +68,8 @@ func (h *Hub) overtake(s *Subscription) {
 		return
 	}
 	from := s.next
-	if s.restart(h.log.next - 1); s.list == &h.awaiting {
+	s.restart(h.log.next - 1)
+	if s.list == &h.awaiting {
 		h.stats.Skipped += h.log.next - from
 		s.skipping = true
 		h.skipping++
@@ -112,7 +113,8 @@ func (s *Subscription) advance(n int64) {
 type subscriberList struct{ first *Subscription }
 
 func (c *subscriberList) add(s *Subscription) {
-	if s.list, s.after = c, c.first; c.first != nil {
+	s.list, s.after = c, c.first
+	if c.first != nil {
 		c.first.before = s
 	}
 	c.first = s

@@ -58,7 +58,8 @@ func (s *Subscription) take(out *sink, flushed bool) (pieces [][]byte, ok bool) 
 	for s.endBatch(); s.err == nil; s.endBatch() {
 		switch {
 		case s.header.Len() > 0 || s.behind():
-			if s.beginBatch(); len(s.batch.pieces) > 0 {
+			s.beginBatch()
+			if len(s.batch.pieces) > 0 {
 				s.busy = true
 				return s.batch.pieces, true
 			}
@@ -90,7 +91,8 @@ func (s *Subscription) beginBatch() {
 }
 
 func (s *Subscription) endBatch() {
-	if s.busy = false; s.batch != nil {
+	s.busy = false
+	if s.batch != nil {
 		s.batch.release(&s.hub.log)
 		s.batch = nil
 	}

@@ -135,7 +135,8 @@ func TestStalledSubscribersHoldOneBatchEach(t *testing.T) {
 			for range stuck {
 				s := r.join(fanout.Skip)
 				for i := range count {
-					if _, _ = r.Write(msg); i == count/4 {
+					_, _ = r.Write(msg)
+					if i == count/4 {
 						stream(s, w)
 						synctest.Wait()
 					}
@@ -157,7 +158,8 @@ func TestTinyMessagesBehindAStalledSubscriberStayBounded(t *testing.T) {
 	r.join(fanout.Skip)
 	before := testio.LiveHeap()
 	for i := range testio.Rounds(2_000_000) {
-		if _, _ = r.Write([]byte{1}[:i%2]); i%250_007 == 0 {
+		_, _ = r.Write([]byte{1}[:i%2])
+		if i%250_007 == 0 {
 			wantAtMost(t, "heap", testio.LiveHeap()-before, MiB)
 		}
 	}
@@ -178,7 +180,8 @@ func TestStalledWriteIsBrokenOff(t *testing.T) {
 			s := r.join(fanout.Disconnect)
 			end := stream(s, wrapper{conn})
 			r.send("a")
-			if synctest.Wait(); want == fanout.ErrSlow {
+			synctest.Wait()
+			if want == fanout.ErrSlow {
 				r.flood(s)
 			} else {
 				_ = s.Close()

@@ -116,7 +116,8 @@ func (s *Subscription) finish(err error) {
 	s.header.Release()
 	s.header = poolio.View{}
 	close(s.done)
-	if s.wake(); s.holdsUp > 0 {
+	s.wake()
+	if s.holdsUp > 0 {
 		s.hub.publishers.Wake()
 	}
 	if s.busy && s.sink.breakOff != nil {

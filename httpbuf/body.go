@@ -16,7 +16,8 @@ import (
 // returns. A transport that is still sending by then gets the rest, and the blocks go back when it
 // has finished. A second call of release does nothing.
 func SetBody(r *http.Request, body poolio.View) (release func()) {
-	if r.ContentLength = int64(body.Len()); r.ContentLength == 0 {
+	r.ContentLength = int64(body.Len())
+	if r.ContentLength == 0 {
 		// Any other Body with a length of 0 would be sent as one of unknown length.
 		r.Body, r.GetBody = http.NoBody, func() (io.ReadCloser, error) { return http.NoBody, nil }
 		return func() {}
@@ -88,7 +89,8 @@ func (b *body) Read(dst []byte) (int, error) {
 	b.among = &p.reading
 	*b.among++
 	n, _ := p.view.ReadAt(dst, b.offset) // it fails only at the end
-	if b.offset += int64(n); b.offset == int64(p.view.Len()) {
+	b.offset += int64(n)
+	if b.offset == int64(p.view.Len()) {
 		b.end(io.EOF)
 	}
 	return n, b.err

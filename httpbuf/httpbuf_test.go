@@ -81,7 +81,8 @@ func (s site) post(r *http.Request, data []byte) (string, error) {
 	release := httpbuf.SetBody(r, v)
 	v.Release()
 	resp, err := s.Client().Do(r)
-	if release(); err != nil {
+	release()
+	if err != nil {
 		return "", err
 	}
 	v, err = httpbuf.ReadResponseBody(resp, math.MaxInt64, s.opt)

@@ -110,7 +110,8 @@ func (b *Builder) Release() {
 
 // fail makes err the Builder's mistake, unless it has one, and returns its memory at once.
 func (b *Builder) fail(err error) {
-	if b.commit(); b.err == nil { // the bytes so far may have passed a limit first
+	b.commit()
+	if b.err == nil { // the bytes so far may have passed a limit first
 		b.err = err
 		b.dropOutput()
 		b.nest.reset()

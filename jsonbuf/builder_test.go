@@ -200,7 +200,8 @@ func TestStreamTakesOneBlock(t *testing.T) {
 	pool := pooliotest.NewPool(t)
 	var written int64
 	b := jsonbuf.NewStream(testio.WriterFunc(func(p []byte) (int, error) {
-		if written += int64(len(p)); len(p) > 64<<10 || written%50 == 0 && pool.Stats().InUse > 64<<10 {
+		written += int64(len(p))
+		if len(p) > 64<<10 || written%50 == 0 && pool.Stats().InUse > 64<<10 {
 			t.Fatalf("a write of %d bytes, with %d in use", len(p), pool.Stats().InUse)
 		}
 		return len(p), nil

@@ -111,7 +111,8 @@ func (g *grammar) add(token string, isKey bool) {
 }
 
 func (g *grammar) end(bracket byte) {
-	if g.broken = g.broken || g.inner() != bracket-2; !g.broken { // in ASCII each bracket is two after its partner
+	g.broken = g.broken || g.inner() != bracket-2
+	if !g.broken { // in ASCII each bracket is two after its partner
 		g.text, g.open = append(g.text, bracket), g.open[:len(g.open)-1]
 		g.settle()
 	}

@@ -20,7 +20,8 @@ func (b *Builder) free() []byte { return b.room[b.n:] }
 func (b *Builder) reserve(n int) bool { return len(b.room)-b.n >= n || b.renew(n) }
 
 func (b *Builder) renew(n int) bool {
-	if b.commit(); b.err != nil {
+	b.commit()
+	if b.err != nil {
 		return false
 	}
 	var room []byte
@@ -48,7 +49,8 @@ func (b *Builder) commit() {
 	switch written := b.room[:b.n]; {
 	case len(written) == 0:
 	case b.stream == nil:
-		if _, err = b.document.Write(written); err != nil {
+		_, err = b.document.Write(written)
+		if err != nil {
 			err = fmt.Errorf("jsonbuf: no room for the document: %w", err)
 		}
 	default:
@@ -56,13 +58,15 @@ func (b *Builder) commit() {
 			_, err = b.stream.Write(written)
 		}
 	}
-	if b.dropRoom(); err != nil {
+	b.dropRoom()
+	if err != nil {
 		b.fail(err)
 	}
 }
 
 func (b *Builder) dropRoom() {
-	if b.room, b.n = nil, 0; b.spare != nil {
+	b.room, b.n = nil, 0
+	if b.spare != nil {
 		*b.spare = spare{} // the pool may be one that wipes its blocks
 		spares.Put(b.spare)
 		b.spare = nil
@@ -89,7 +93,8 @@ func (b *Builder) flush() bool {
 
 func (b *Builder) dropOutput() {
 	b.dropRoom()
-	if b.document.Release(); b.stream != nil {
+	b.document.Release()
+	if b.stream != nil {
 		b.stream.Release()
 		b.stream.Reset(b.sink)
 	}

@@ -90,13 +90,15 @@ func (b *Builder) end(n int) { b.advance(n, (*Builder).endTop) }
 
 // advance takes its rare path as a parameter, which the compiler counts as cheap.
 func (b *Builder) advance(n int, endTop func(*Builder)) {
-	if b.n, b.state = n, b.state.next(); b.state == comma {
+	b.n, b.state = n, b.state.next()
+	if b.state == comma {
 		endTop(b)
 	}
 }
 
 func (b *Builder) endTop() {
-	if b.state = complete; b.stream != nil && b.reserve(1) {
+	b.state = complete
+	if b.stream != nil && b.reserve(1) {
 		b.put('\n')
 		b.commit()
 		b.flush()
@@ -143,7 +145,8 @@ func (b *Builder) open(call string, bracket byte, bit uint64, inside state) {
 		return
 	}
 	out, at := b.begin()
-	if out[0], b.n = bracket, at+1; n.depth%64 == 0 && n.depth > 0 {
+	out[0], b.n = bracket, at+1
+	if n.depth%64 == 0 && n.depth > 0 {
 		n.spill()
 	}
 	n.depth, n.inner, b.state = n.depth+1, n.inner<<1|bit, inside
@@ -174,7 +177,8 @@ func (b *Builder) shut(call string, bracket byte, inside state) {
 	}
 	b.put(bracket)
 	n := &b.nest
-	if n.depth, n.inner = n.depth-1, n.inner>>1; n.depth%64 == 0 {
+	n.depth, n.inner = n.depth-1, n.inner>>1
+	if n.depth%64 == 0 {
 		if n.depth == 0 {
 			b.endTop()
 			return

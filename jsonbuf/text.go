@@ -37,7 +37,8 @@ func (b *Builder) keySlow(name string) {
 	if b.state&comma != 0 {
 		b.put(',')
 	}
-	if b.put('"'); b.escape(name) {
+	b.put('"')
+	if b.escape(name) {
 		b.put(':')
 		b.state = afterKey
 	}
@@ -50,17 +51,20 @@ func (b *Builder) String(s string) {
 	}
 	head, at := b.begin()
 	head[0] = '"'
-	if at++; len(b.room)-at-len(s) >= jsontext.Slack {
+	at++
+	if len(b.room)-at-len(s) >= jsontext.Slack {
 		out := b.room[at:]
 		n := jsontext.CopyPlain(out, s)
-		if at += n; n == len(s) {
+		at += n
+		if n == len(s) {
 			out[n] = '"'
 			b.end(at + 1)
 			return
 		}
 		s = s[n:]
 	}
-	if b.n = at; b.escape(s) {
+	b.n = at
+	if b.escape(s) {
 		b.end(b.n)
 	}
 }
@@ -70,7 +74,8 @@ func (b *Builder) escape(s string) bool {
 	for b.reserve(2 * jsontext.Slack) {
 		var n int
 		n, s = jsontext.Escape(b.free(), s)
-		if b.n += n; s == "" {
+		b.n += n
+		if s == "" {
 			b.put('"')
 			return true
 		}
@@ -91,7 +96,8 @@ func (b *Builder) Base64(p []byte) {
 		part := p[:min(len(p), (len(b.free())-1)/4*3)]
 		base64.StdEncoding.Encode(b.free(), part)
 		b.n += base64.StdEncoding.EncodedLen(len(part))
-		if p = p[len(part):]; len(p) == 0 {
+		p = p[len(part):]
+		if len(p) == 0 {
 			b.put('"')
 			b.end(b.n)
 			return

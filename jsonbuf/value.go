@@ -23,7 +23,8 @@ func (b *Builder) Int(v int64) {
 	text, n := jsontext.Short(uint64(v))
 	out, at := b.begin()
 	binary.LittleEndian.PutUint64(out[:], text)
-	if b.n = at + n; b.state != inArray|comma { // an array's next number need not wait for a store
+	b.n = at + n
+	if b.state != inArray|comma { // an array's next number need not wait for a store
 		b.state = b.state.next()
 	}
 }
@@ -45,7 +46,8 @@ func Ints[T ~int | ~int32 | ~int64](b *Builder, v []T) {
 	b.BeginArray()
 	for len(v) > 0 && b.reserve(maxHead) {
 		var n int
-		if n, v = jsontext.Ints(b.free(), v); len(v) == 0 {
+		n, v = jsontext.Ints(b.free(), v)
+		if len(v) == 0 {
 			n-- // the last comma
 		}
 		b.n += n
@@ -118,7 +120,8 @@ func (b *Builder) Raw(json []byte) {
 func (b *Builder) raw(json []byte) {
 	for b.reserve(1) {
 		n := copy(b.free(), json)
-		if b.n, json = b.n+n, json[n:]; len(json) == 0 {
+		b.n, json = b.n+n, json[n:]
+		if len(json) == 0 {
 			b.end(b.n)
 			return
 		}

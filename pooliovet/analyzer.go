@@ -95,7 +95,8 @@ func (c *checker) index(file *ast.File) {
 			return false
 		}
 		start := c.lineOf(n.Pos())
-		if reach[start] = max(reach[start], c.lineOf(n.End()).number); len(stack) > 0 {
+		reach[start] = max(reach[start], c.lineOf(n.End()).number)
+		if len(stack) > 0 {
 			c.parents[n] = stack[len(stack)-1]
 		}
 		if id, ok := n.(*ast.Ident); ok {

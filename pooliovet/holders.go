@@ -36,7 +36,8 @@ func (w *walk) receive(e ast.Expr, call *ast.CallExpr, result int) {
 		h := holder{status: held, at: call}
 		if i := slices.IndexFunc(w.results(call), isError); i >= 0 {
 			target := w.target(call, i)
-			if h.err = w.local(target); h.err == nil && !isBlank(target) {
+			h.err = w.local(target)
+			if h.err == nil && !isBlank(target) {
 				return // its error is kept where the paths cannot be told by it
 			}
 		}

@@ -81,12 +81,14 @@ func (c *checker) followPaths(fn ast.Node, graph *cfg.CFG) {
 		block := queue[0].block
 		w.state = queue[0].state
 		if v := (visit{block, w.key()}); !seen[v] {
-			if seen[v] = true; !w.pass(block) {
+			seen[v] = true
+			if !w.pass(block) {
 				continue
 			}
 			condition, after := w.conditionOf(block), w.state
 			for i, next := range block.Succs {
-				if w.state = after.clone(); condition == nil || w.assume(condition, i == 0) {
+				w.state = after.clone()
+				if condition == nil || w.assume(condition, i == 0) {
 					queue = append(queue, step{next, w.state})
 				}
 			}

@@ -14,7 +14,8 @@ func (c *checker) checkWriter(call *ast.CallExpr) {
 	if !e.isPlain(module) || !among(e.name, "NewWriter NewWriterSize NewBatchWriter") || typeName(c.info.TypeOf(call.Args[0])) == "Writer" {
 		return
 	}
-	if c.checkWriterIn(c.local(c.target(call, 0)), call); c.roleOf(call) == used && c.writes(call) {
+	c.checkWriterIn(c.local(c.target(call, 0)), call)
+	if c.roleOf(call) == used && c.writes(call) {
 		c.report(call, "this %s is never flushed or closed, so its last bytes may be lost: keep it in a variable, and call its Close",
 			typeName(c.info.TypeOf(call)))
 	}

@@ -35,7 +35,8 @@ func serve(way string, l load) error {
 	for i := range streams {
 		conns := make([]net.Conn, l.subscribers)
 		for j := range conns {
-			if conns[j], err = listener.Accept(); err != nil {
+			conns[j], err = listener.Accept()
+			if err != nil {
 				return err
 			}
 		}

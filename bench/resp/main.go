@@ -58,11 +58,13 @@ func compare() error {
 	var memory [2]float64
 	// The twin keeps no budget, so neither does poolio's server.
 	for i, args := range [][]string{{program, "-addr", "127.0.0.1:0", "-budget", "0"}, {os.Args[0], "-twin"}} {
-		if servers[i], err = child.Start(args[0], args[1:]...); err != nil {
+		servers[i], err = child.Start(args[0], args[1:]...)
+		if err != nil {
 			return err
 		}
 		defer servers[i].Stop()
-		if memory[i], err = idleMemory(servers[i]); err != nil {
+		memory[i], err = idleMemory(servers[i])
+		if err != nil {
 			return err
 		}
 	}

@@ -129,7 +129,8 @@ func (p *twinParser) bulk() error {
 		word = make([]byte, n)
 	}
 	p.words = append(p.words, word)
-	if _, err = io.ReadFull(p.r, word); err == nil {
+	_, err = io.ReadFull(p.r, word)
+	if err == nil {
 		_, err = p.r.Discard(len("\r\n"))
 	}
 	return err

@@ -103,7 +103,8 @@ func fanOut(conns []net.Conn, data []byte) (err error) {
 		return err
 	})
 	for msg := range slices.Chunk(data, frameSize) {
-		if _, err = hub.Write(msg); err != nil {
+		_, err = hub.Write(msg)
+		if err != nil {
 			break
 		}
 	}

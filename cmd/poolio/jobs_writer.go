@@ -27,7 +27,8 @@ type writeFunc func(w io.Writer, data []byte) error
 func toFile(write writeFunc, arrange func([]byte) []byte) func(*input, *measure.Consumer) error {
 	return func(in *input, c *measure.Consumer) (err error) {
 		if in.output == nil {
-			if in.output, err = newScratchFile(os.TempDir()); err != nil {
+			in.output, err = newScratchFile(os.TempDir())
+			if err != nil {
 				return err
 			}
 		}
@@ -135,10 +136,12 @@ func loopback() (near, far net.Conn, err error) {
 		return nil, nil, err
 	}
 	defer l.Close()
-	if near, err = net.Dial("tcp", l.Addr().String()); err != nil {
+	near, err = net.Dial("tcp", l.Addr().String())
+	if err != nil {
 		return nil, nil, err
 	}
-	if far, err = l.Accept(); err != nil {
+	far, err = l.Accept()
+	if err != nil {
 		return nil, nil, errors.Join(err, near.Close())
 	}
 	return near, far, nil

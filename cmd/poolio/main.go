@@ -85,7 +85,8 @@ func parse(flags *flag.FlagSet, args []string, help string, stdout io.Writer) (r
 		} else if err != nil {
 			return nil, usageError{err}
 		}
-		if args = flags.Args(); len(args) > 0 {
+		args = flags.Args()
+		if len(args) > 0 {
 			rest, args = append(rest, args[0]), args[1:]
 		}
 	}

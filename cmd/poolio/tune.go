@@ -54,7 +54,8 @@ func tune(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("cannot measure %q: %w", path, cause(err))
 	}
-	if t.Path = path; *asJSON {
+	t.Path = path
+	if *asJSON {
 		return writeJSON(stdout, t)
 	}
 	_, err = io.WriteString(stdout, t.chart())

@@ -56,7 +56,8 @@ func openSubject(path string) (*subject, error) {
 		err = errors.New("it is empty, or does not tell its size; name a larger file, or a directory")
 	default:
 		var f *os.File
-		if f, err = os.Open(path); err == nil {
+		f, err = os.Open(path)
+		if err == nil {
 			return &subject{file: f, length: min(info.Size(), maxPass), close: func() { _ = f.Close() }}, nil
 		}
 	}
@@ -97,7 +98,8 @@ func (s *subject) sweep(ctx context.Context, budget time.Duration, bar *measure.
 		}
 	}
 	t := tuning{Bytes: s.length, Rounds: len(reads[0].speeds), Disk: s.disk, PageCache: s.fetched < s.read/2}
-	if t.Read = newCurve(reads); s.data != nil {
+	t.Read = newCurve(reads)
+	if s.data != nil {
 		t.Write = newCurve(writes)
 	}
 	return t, nil

@@ -33,7 +33,8 @@ func readList(args []string, stdin io.Reader) (urls []string, err error) {
 		return nil, errors.New("the list is not text: save it as UTF-8")
 	}
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' || r == '\ufeff' }) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			urls = append(urls, line)
 		}
 	}

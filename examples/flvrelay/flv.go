@@ -74,7 +74,8 @@ func readTag(r *poolio.Reader) (tag, error) {
 	if tagType != audioTag && tagType != videoTag && tagType != scriptTag {
 		return tag{}, fmt.Errorf("this is not FLV: the tag at byte %d has the type %d", r.Offset(), tagType)
 	}
-	if head, err = r.Peek(tagHeaderSize + min(size, len(metadataName))); err != nil {
+	head, err = r.Peek(tagHeaderSize + min(size, len(metadataName)))
+	if err != nil {
 		return tag{}, cut(r, err)
 	}
 	k := kindOf(tagType, head[tagHeaderSize:])

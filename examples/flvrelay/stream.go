@@ -37,7 +37,8 @@ type lobby map[chan *fanout.Subscription]struct{}
 func (s *stream) join(ctx context.Context, entered func()) *fanout.Subscription {
 	admitted := make(chan *fanout.Subscription, 1)
 	s.mu.Lock()
-	if s.lobby[admitted] = struct{}{}; s.joinable {
+	s.lobby[admitted] = struct{}{}
+	if s.joinable {
 		s.emptyLobby()
 	}
 	s.mu.Unlock()
@@ -71,7 +72,8 @@ func (s *stream) relay(r *poolio.Reader) error {
 	t, err := readFileHeader(r)
 	for err == nil {
 		err = s.publish(t)
-		if t.Release(); err == nil {
+		t.Release()
+		if err == nil {
 			t, err = readTag(r)
 		}
 	}

@@ -16,7 +16,8 @@ func (p *parser) inline(line []byte) error {
 	for line = bytes.TrimLeft(line, spaces); len(line) > 0; line = bytes.TrimLeft(line, spaces) {
 		start := len(p.text)
 		var ok bool
-		if p.text, line, ok = appendWord(p.text, line); !ok {
+		p.text, line, ok = appendWord(p.text, line)
+		if !ok {
 			return protocolError("unbalanced quotes in a command")
 		}
 		p.words = append(p.words, p.text[start:])
@@ -47,7 +48,8 @@ func appendWord(dst, line []byte) (_, rest []byte, ok bool) {
 	if end < 0 {
 		end = len(line)
 	}
-	if dst, line = append(dst, line[:end]...), line[end:]; endsWord(line) {
+	dst, line = append(dst, line[:end]...), line[end:]
+	if endsWord(line) {
 		return dst, line, true
 	}
 	quote := line[0]

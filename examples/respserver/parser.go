@@ -173,7 +173,8 @@ func (p *parser) word(n int) error {
 	}
 	word, err := p.ended(n)
 	p.text = append(p.text, word...)
-	if p.words = append(p.words, p.text[start:]); p.args == 0 {
+	p.words = append(p.words, p.text[start:])
+	if p.args == 0 {
 		p.command = commandNamed(p.words[0])
 	}
 	return err

@@ -203,7 +203,8 @@ func TestRecordsSurviveWritersRacingTimersAndClose(t *testing.T) {
 		for writer := range accepted {
 			writers.Go(func() {
 				for i := 0; i < 200 && errOf(b.Write([]byte(record(writer, i)))) == nil; i++ {
-					if accepted[writer]++; writer == 0 && i == round {
+					accepted[writer]++
+					if writer == 0 && i == round {
 						if err := b.Close(); err != nil {
 							t.Error(err)
 						}

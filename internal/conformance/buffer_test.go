@@ -250,7 +250,8 @@ func TestGrowingAndJoiningInTurnIsLinearAndBoundedByTheBudget(t *testing.T) {
 func countMoves(b *poolio.Buffer, step func() bool) (moves int) {
 	for step() {
 		room := cap(b.AvailableBuffer())
-		if b.Bytes(); cap(b.AvailableBuffer()) != room {
+		b.Bytes()
+		if cap(b.AvailableBuffer()) != room {
 			moves++
 		}
 	}

@@ -26,7 +26,8 @@ func TestCodeInTheManualIsThatOfAnExample(t *testing.T) {
 	found := 0
 	for _, page := range append(pages, "README.md") {
 		for _, block := range regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read(page), -1) {
-			if found++; !strings.Contains(examples, block[1]) {
+			found++
+			if !strings.Contains(examples, block[1]) {
 				t.Errorf("%s has code that no example has:\n%s", page, block[1])
 			}
 		}

@@ -259,12 +259,14 @@ func (m *meddledWriter) meddle() {
 		func() { _ = m.w.Flush() },
 		func() { _ = m.w.Flush() },
 		func() {
-			if m.released = m.random.IntN(10) == 0; m.released {
+			m.released = m.random.IntN(10) == 0
+			if m.released {
 				m.w.Release()
 			}
 		},
 		func() {
-			if m.released = m.random.IntN(10) == 0; m.released {
+			m.released = m.random.IntN(10) == 0
+			if m.released {
 				m.w.Reset(io.Discard)
 			}
 		},
@@ -343,7 +345,8 @@ func (m *meddledWriter) step(w *poolio.Writer) (err error) {
 			m.meddle()
 			return source.Read(p)
 		}))
-		if n = int(read); !m.released {
+		n = int(read)
+		if !m.released {
 			wantEqual(m.t, "bytes taken from the source", len(data)-len(source.Data), n)
 		}
 	default:

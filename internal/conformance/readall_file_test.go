@@ -73,7 +73,8 @@ func TestFileThatChangesWhileItIsRead(t *testing.T) {
 		wg.Wait()
 		wantErr(t, err, nil)
 		// Bytes that are cut off under a read may come back as zeros.
-		if got = bytes.TrimRight(got, "\x00"); len(got) < short-8 {
+		got = bytes.TrimRight(got, "\x00")
+		if len(got) < short-8 {
 			t.Fatalf("only %d bytes", len(got))
 		}
 		if round%2 == 0 {

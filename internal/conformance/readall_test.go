@@ -218,7 +218,8 @@ func TestOccasionalEmptyReadsAreNoFault(t *testing.T) {
 		data := testio.Bytes(300)
 		source, calls := &testio.Stream{Data: data, Step: 1}, 0
 		got, err := w.read(testio.ReaderFunc(func(p []byte) (int, error) {
-			if calls++; calls%50 != 0 {
+			calls++
+			if calls%50 != 0 {
 				return 0, nil
 			}
 			return source.Read(p)

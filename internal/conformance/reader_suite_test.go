@@ -30,7 +30,8 @@ func withTimeouts(data []byte) io.Reader {
 	source, calls := &testio.Stream{Data: data}, 0
 	return testio.ReaderFunc(func(p []byte) (n int, err error) {
 		source.Step = 1 + random.IntN(1<<random.IntN(14))
-		if calls++; calls%2 == 0 || random.IntN(4) == 0 {
+		calls++
+		if calls%2 == 0 || random.IntN(4) == 0 {
 			n, err = source.Read(p)
 		}
 		if calls%2 == 1 && err == nil {

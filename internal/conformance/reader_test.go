@@ -120,7 +120,8 @@ func TestLongItemThatTricklesIn(t *testing.T) {
 			p := poolio.NewPool(poolio.PoolConfig{})
 			source, reads := &testio.Stream{Data: data, Step: 100}, 0
 			r := poolio.NewReader(testio.ReaderFunc(func(room []byte) (int, error) {
-				if reads++; reads%10_000 == 0 {
+				reads++
+				if reads%10_000 == 0 {
 					wantAtMost(t, "InUse", p.Stats().InUse, int64(8*(size-len(source.Data))+128*KiB))
 				}
 				if reads%4 == 0 {
@@ -456,7 +457,8 @@ func TestTakenFramesAreReleasedInAnyOrderAndAnywhere(t *testing.T) {
 				clone := frame.Clone()
 				frame.Release()
 				stale.Release()
-				if stale = frame.View; !bytes.Equal(clone.Bytes(), frame.want) {
+				stale = frame.View
+				if !bytes.Equal(clone.Bytes(), frame.want) {
 					t.Error("a frame has changed")
 				}
 				clone.Release()

@@ -96,7 +96,8 @@ func (r *writerRun) step(op, arg byte) string {
 	case 8:
 		loan := w.AvailableBuffer()
 		fmt.Fprint(&r.log, " lent ", len(loan), cap(loan))
-		if loan = append(loan, data...); arg > 200 {
+		loan = append(loan, data...)
+		if arg > 200 {
 			_ = w.Flush()
 		}
 		outcome = fmt.Sprint(w.Write(loan))

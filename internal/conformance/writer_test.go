@@ -59,7 +59,8 @@ func writeMixed(t *testing.T, w *poolio.Writer, p *poolio.Pool, data []byte, ran
 		case 8:
 			err = w.Flush()
 		}
-		if data = data[n:]; err != nil {
+		data = data[n:]
+		if err != nil {
 			mend(err)
 		} else if n != 0 && n != len(part) && n != 8 {
 			t.Fatalf("wrote %d of %d bytes with no error", n, len(part))
@@ -77,7 +78,8 @@ func TestResumeSendsEachByteOnce(t *testing.T) {
 		p := checkedPool(t, poolio.PoolConfig{BlockSize: []int{0, 20_000}[seed%2]})
 		var got []byte
 		w := poolio.NewWriterSize(testio.WriterFunc(func(p []byte) (n int, err error) {
-			if n = len(p); random.IntN(4) == 0 {
+			n = len(p)
+			if random.IntN(4) == 0 {
 				n, err = random.IntN(n+1), os.ErrDeadlineExceeded
 			}
 			got = append(got, p[:n]...)
@@ -322,7 +324,8 @@ func TestReadFromASourceThatWritesToTheWriter(t *testing.T) {
 		w := poolio.NewWriter(&sink, poolio.WithPool(p))
 		_, _ = w.WriteString("head ")
 		_, _ = w.ReadFrom(testio.ReaderFunc(func(room []byte) (int, error) {
-			if _, _ = w.WriteString("ack "); flush {
+			_, _ = w.WriteString("ack ")
+			if flush {
 				wantErr(t, w.Flush(), testio.ErrBroken)
 			}
 			return copy(room, "body"), io.EOF

@@ -54,7 +54,8 @@ func shortest(v float64) (scaled uint64, decimals int, ok bool) {
 	below, _ := bits.Mul64(mantissa<<4-8, gap)
 	above, _ := bits.Mul64(mantissa<<4+8, gap)
 	whole, part := bits.Mul64(mantissa<<4, gap)
-	if scaled = whole + part>>63; above/10*10 > below {
+	scaled = whole + part>>63
+	if above/10*10 > below {
 		scaled = above / 10 * 10
 	}
 	return scaled, decimals, part != 1<<63

@@ -102,7 +102,8 @@ func TestCopyPlainAndItsPortableTwinStopAtTheFirstSpecialByte(t *testing.T) {
 		}
 		if size > 0 {
 			at := random.IntN(size)
-			if text[at] = byte(random.Uint32()); special[text[at]] != 0 {
+			text[at] = byte(random.Uint32())
+			if special[text[at]] != 0 {
 				want = at
 			}
 		}

@@ -29,7 +29,8 @@ var (
 
 func init() {
 	for v := range uint32(len(quads)) {
-		if quads[v], lowLength[v] = 0x30303030|v<<24, 1; v >= 10 {
+		quads[v], lowLength[v] = 0x30303030|v<<24, 1
+		if v >= 10 {
 			quads[v], lowLength[v] = quads[v/10]>>8|('0'+v%10)<<24, lowLength[v/10]+1
 		}
 		highLength[v] = lowLength[v] + 4
@@ -74,7 +75,8 @@ func unsigned(dst *Room, at int, v uint64) int {
 	}
 	text, n := Short(first)
 	binary.LittleEndian.PutUint64(dst[at&1:], text)
-	if at += n; groups == 0 {
+	at += n
+	if groups == 0 {
 		return at
 	}
 	if groups == 2 {
@@ -101,7 +103,8 @@ func Ints[T ~int | ~int32 | ~int64](dst []byte, v []T) (n int, rest []T) {
 		// And this one serves numbers that are all long.
 		for v = v[i:]; len(v) > 0 && len(dst)-n >= len(Room{}); {
 			n += Int((*Room)(dst[n:]), int64(v[0])) + 1
-			if dst[n-1], v = ',', v[1:]; len(v) > 0 && uint64(v[0]) < Octave {
+			dst[n-1], v = ',', v[1:]
+			if len(v) > 0 && uint64(v[0]) < Octave {
 				break
 			}
 		}

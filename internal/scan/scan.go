@@ -21,7 +21,8 @@ type Ends [32]uint16
 // Find notes in ends where the first few c in p end, and returns how many it noted. It
 // leaves none out before the last of them, but may stop short, even of the first.
 func Find(p []byte, c byte, ends *Ends) int {
-	if p = p[:min(len(p), Span)]; Fast {
+	p = p[:min(len(p), Span)]
+	if Fast {
 		return findVector(p, c, ends)
 	}
 	return findPortable(p, c, ends)

@@ -60,7 +60,8 @@ func (r *round) link(resets bool) *link {
 	}
 	defer func() { _ = l.Close() }()
 	k := &link{resets: resets, faults: r.faults}
-	if k.near, err = net.DialTCP("tcp", nil, l.Addr().(*net.TCPAddr)); err == nil {
+	k.near, err = net.DialTCP("tcp", nil, l.Addr().(*net.TCPAddr))
+	if err == nil {
 		k.far, err = l.AcceptTCP()
 	}
 	if err != nil {

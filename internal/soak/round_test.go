@@ -168,7 +168,8 @@ func (r *round) relay(l *link, hub *fanout.Hub, random *rand.Rand) {
 		default:
 			err = hub.Publish(frame)
 		}
-		if frame.Release(); err != nil {
+		frame.Release()
+		if err != nil {
 			r.t.Error(err)
 		}
 		l.maybeReset(random)
@@ -189,14 +190,16 @@ func (r *round) forward(s *fanout.Subscription, l *link, streams bool, random *r
 	for r.ctx.Err() == nil {
 		ctx, cancel := context.WithTimeout(r.ctx, time.Duration(random.IntN(500))*time.Microsecond)
 		frame, err := s.Next(ctx)
-		if cancel(); errors.Is(err, context.DeadlineExceeded) {
+		cancel()
+		if errors.Is(err, context.DeadlineExceeded) {
 			r.faults[cancellations].Add(1)
 			continue
 		}
 		if err == nil {
 			_, err = b.Write(frame.Bytes())
 		}
-		if frame.Release(); err != nil {
+		frame.Release()
+		if err != nil {
 			return
 		}
 	}
@@ -226,7 +229,8 @@ func (r *round) check(l *link, policy fanout.Policy, random *rand.Rand) (count i
 			got, err = patiently(r, func() ([]byte, error) { return reader.Next(size) })
 		case 1:
 			kept.Release()
-			if kept, err = patiently(r, func() (poolio.View, error) { return reader.Take(size) }); err == nil {
+			kept, err = patiently(r, func() (poolio.View, error) { return reader.Take(size) })
+			if err == nil {
 				got, keptWant = kept.AppendTo(nil), payloadOf(number, size)
 			}
 		case 2:
@@ -248,7 +252,8 @@ func (r *round) check(l *link, policy fanout.Policy, random *rand.Rand) (count i
 			r.t.Errorf("frame %d, or the one kept before it, has wrong bytes", number)
 		}
 		r.faults[checkedBytes].Add(int64(size))
-		if l.maybeReset(random); random.IntN(100) == 0 {
+		l.maybeReset(random)
+		if random.IntN(100) == 0 {
 			time.Sleep(5 * time.Millisecond)
 		}
 	}
@@ -259,16 +264,19 @@ func (r *round) hog(ctx context.Context, random *rand.Rand) {
 	for ; ctx.Err() == nil; time.Sleep(time.Duration(random.IntN(4000)) * time.Microsecond) {
 		wait, cancel := context.WithTimeout(ctx, time.Duration(random.IntN(2000))*time.Microsecond)
 		b, err := r.pool.CheckoutContext(wait, 1+random.IntN(budget>>random.IntN(12)))
-		if cancel(); err != nil {
+		cancel()
+		if err != nil {
 			r.faults[cancellations].Add(1)
 			continue
 		}
 		want := payloadOf(random.IntN(frames), min(len(b.Bytes()), 256*KiB))
-		if copy(b.Bytes(), want); random.IntN(10) == 0 {
+		copy(b.Bytes(), want)
+		if random.IntN(10) == 0 {
 			runtime.GC()
 			r.faults[collections].Add(1)
 		}
-		if time.Sleep(500 * time.Microsecond); !bytes.HasPrefix(b.Bytes(), want) {
+		time.Sleep(500 * time.Microsecond)
+		if !bytes.HasPrefix(b.Bytes(), want) {
 			r.t.Error("a block changed while it was held")
 		}
 		b.Release()

@@ -130,10 +130,12 @@ func Conns(t testing.TB, network string) (near, far net.Conn) {
 		t.Fatal(err)
 	}
 	defer l.Close()
-	if near, err = net.Dial(network, l.Addr().String()); err != nil {
+	near, err = net.Dial(network, l.Addr().String())
+	if err != nil {
 		t.Fatal(err)
 	}
-	if far, err = l.Accept(); err != nil {
+	far, err = l.Accept()
+	if err != nil {
 		t.Fatal(err)
 	}
 	for _, c := range []net.Conn{near, far} {
