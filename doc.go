@@ -19,7 +19,8 @@
 //
 // [Writer] replaces bufio.Writer. It also sends views without copying them, can go
 // on after a timeout, and holds no memory once flushed. [BatchWriter] gathers whole
-// records from many goroutines.
+// records from many goroutines. [Buffer] replaces bytes.Buffer for a message that is
+// built and then sent or frozen into a View.
 //
 // # Ownership
 //
@@ -36,9 +37,10 @@
 //
 // A second Release does nothing, even if the memory has a new holder by then.
 // A forgotten one costs only reuse: once nothing points to the memory, the
-// collector frees it and the pool's books recover. The one mistake that can corrupt data is to keep a
-// borrowed slice too long: one from Bytes or Chunks past Release, or one from a
-// Reader past its next call. The analyzer pooliovet and package pooliotest catch that.
+// collector frees it and the pool's figures recover. What can corrupt data is a
+// borrowed slice that is kept too long: one from Bytes or Chunks past Release, one
+// from a Reader past its next read, or a piece from ReadRange past the callback. The
+// analyzer pooliovet and package pooliotest catch those.
 //
 // # Pools
 //

@@ -37,7 +37,7 @@ type PoolConfig struct {
 
 // A Pool recycles memory. It is safe for concurrent use.
 //
-// Outside the reserve, a block is under twice the size asked for, or 64 bytes,
+// Outside the reserve, a block is under twice the size asked for, or 32 bytes,
 // and blocks that stay idle go back to the collector. A nil or zero Pool stands
 // for the default pool.
 type Pool struct {

@@ -40,10 +40,10 @@ func (r *Reader) next(in *input, n int, slow func(*Reader, int) ([]byte, error))
 func (r *Reader) nextSlow(n int) ([]byte, error) {
 	// A relay of short packets gets here for most of them, and is a tenth faster for going straight to Fill.
 	if in := r.in; in.Len() < n && n <= min(r.size, r.limit) && !r.hooked() && !in.stopped() && in.Serves(r.pool, r.size) {
+		in.last = 0
 		_ = in.Fill(n, mem.Exact, false) // which no budget refuses
-		if rest := in.Bytes[in.At:]; n <= len(rest) {
-			in.At += n
-			in.last = 0
+		if rest := in.Bytes[in.At:]; n <= len(rest) && r.in == in {
+			in.At, in.last = in.At+n, 0
 			return rest[:n:n], nil
 		}
 	}

@@ -57,11 +57,13 @@ func (r *Reader) more() bool {
 
 // fill reads on the way to having want bytes. With once it makes one read at most.
 func (r *Reader) fill(want int, need mem.Need, once bool) error {
-	r.in.last &^= runeBits
-	if r.hooked() && !r.runHooks(want) {
-		return nil
+	var err error
+	r.in.last &^= runeBits | marked
+	if !r.hooked() || r.runHooks(want) {
+		err = r.in.Fill(want, need, once || r.hooked())
 	}
-	return r.in.Fill(want, need, once || r.hooked())
+	r.in.last &^= marked // the source may have read lines
+	return err
 }
 
 // hooked reports whether there may be a BeforeRead function to call.
@@ -81,7 +83,7 @@ func (r *Reader) runHooks(want int) bool {
 			return false
 		}
 	}
-	r.in.Pool, r.in.Size = r.pool, r.size
+	r.in.Pool, r.in.Size, r.in.last = r.pool, r.size, r.in.last&^marked
 	return !r.in.stopped() && r.in.Len() < want
 }
 

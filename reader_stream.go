@@ -32,6 +32,7 @@ func (r *Reader) pass(n int64, consume func(size int) (int, error)) (passed int6
 		var size int
 		size, err = consume(int(min(n-passed, int64(len(r.in.Front())))))
 		passed += int64(size)
+		r.in.last = 0 // whatever consume has read
 	}
 	return passed, err
 }
@@ -95,6 +96,7 @@ func (r *Reader) WriteTo(w io.Writer) (written int64, err error) {
 			var n int
 			n, err = in.Send(sink, in.Len())
 			written += int64(n)
+			r.in.last = 0 // whatever the sink has read
 		case in.stopped():
 			if err := r.takeErr(); err != io.EOF {
 				return written, err

@@ -110,8 +110,8 @@ func (w *Writer) noteEmptied() {
 // written is still sent exactly once, so go on from the count that the failed call
 // returned.
 //
-// It cannot help where the sink's own error is final, as on a TLS connection, or where
-// the sink's ReadFrom has lost bytes.
+// It cannot help where the sink's own error is final, as on a TLS connection, or where a
+// sink that is no file or connection has lost bytes in its ReadFrom.
 func (w *Writer) Resume() {
 	w.mustBeOpen()
 	w.err = nil

@@ -87,7 +87,7 @@ func pingPong(serve func(net.Conn)) func(*measure.Consumer, int) {
 // heapPerIdle returns the heap that a server adds to a connection that has had one request.
 func heapPerIdle(serve func(net.Conn), count int) (bytes float64) {
 	liveHeap := func() float64 {
-		for range 3 { // a pool's idle blocks last two collections, and their books a third
+		for range 3 { // a pool's idle blocks last two collections, and their records a third
 			runtime.GC()
 			time.Sleep(10 * time.Millisecond)
 		}

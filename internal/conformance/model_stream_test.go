@@ -136,6 +136,12 @@ func (m *meddledReader) meddle() {
 		func() { _, _ = m.r.Discard(m.r.Buffered()) },
 		func() { _, _ = m.r.Next(m.random.IntN(m.r.Buffered() + 1)) },
 		func() { m.take(m.r, m.random.IntN(m.r.Buffered()+1)) },
+		func() { // enough lines to start the line index, which must not outlast the call
+			buffered, _ := m.r.Peek(min(m.r.Buffered(), m.r.Size()))
+			for range min(bytes.Count(buffered, []byte("\n")), 12) {
+				m.consumed(m.r.ReadSlice('\n'))
+			}
+		},
 	)
 }
 

@@ -70,8 +70,11 @@ func decimal(dst *Room, at int, whole, scaled uint64, decimals int) int {
 		binary.LittleEndian.PutUint64(dst[n+1:], zeros)
 		n += decimals - 16
 		dst[n], scaled = '0'+byte(scaled/sixteen), scaled%sixteen
-	} else if scaled = (scaled - whole*fives[decimals]<<decimals) * fives[16-decimals] << (16 - decimals); scaled == 0 {
-		return n
+	} else {
+		scaled = (scaled - whole*fives[decimals]<<decimals) * fives[16-decimals] << (16 - decimals)
+		if scaled == 0 {
+			return n
+		}
 	}
 	first, second := digits(scaled/Octave), digits(scaled%Octave)
 	out := (*[16]byte)(dst[n+1:])
