@@ -95,7 +95,7 @@ func Write[T string | []byte](c *Chain, p *Pool, data T) error {
 	if c.block == nil && uint(len(data)-1) < firstSize && p.blockSize >= firstSize {
 		// The loop's first turn, written out: a Buffer of a few bytes is a tenth faster for it.
 		if b := p.Idle(firstSize); b != nil {
-			c.block, c.tail = b, append(b.buf[:0], data...)
+			c.block, c.tail = b, b.buf[:copy(b.buf, data)]
 			return nil
 		}
 	}
@@ -280,7 +280,8 @@ func (c *Chain) release() {
 func (c *Chain) forget() {
 	if c.former != nil || c.holder != nil {
 		c.former.Release()
-		c.former, c.holder = nil, c.holder.close()
+		c.former = nil
+		untrack(&c.holder)
 	}
 	c.block, c.tail, c.read, c.promised, c.joined = nil, nil, 0, 0, false
 }

@@ -112,12 +112,12 @@ func (c *checker) forget(b *Block) {
 	delete(c.returned, b)
 }
 
-// close ends h, which may be nil, and returns the nil to put in its place.
-func (h *holder) close() *holder {
-	if h != nil {
-		h.checker.close(h)
+// untrack ends *h, if there is one.
+func untrack(h **holder) {
+	if *h != nil {
+		(*h).checker.close(*h)
+		*h = nil
 	}
-	return nil
 }
 
 func (c *checker) close(h *holder) {

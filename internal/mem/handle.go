@@ -138,7 +138,8 @@ func (h Handle) Freeze(n int) Handle {
 		panic(ErrReleased)
 	}
 	if l.extra != nil {
-		l.extra.holder = b.pool.track(l.extra.holder.close(), kindView)
+		untrack(&l.extra.holder)
+		l.extra.holder = b.pool.track(nil, kindView)
 	}
 	return l.begin(b, l.one[0].data[:n])
 }

@@ -119,7 +119,7 @@ func (h Handle) Release() {
 			x.batch.end(1)
 			return
 		}
-		x.holder = x.holder.close()
+		untrack(&x.holder)
 		if x.many.list != nil {
 			x.many.release()
 		}

@@ -259,7 +259,7 @@ func (w *Window) Clear() {
 		w.rest.release()
 	}
 	w.setFront(Piece{}, false)
-	w.holder = w.holder.close()
+	untrack(&w.holder)
 	w.clearing.Unlock()
 }
 

@@ -116,7 +116,8 @@ func (w *Window) adapt() {
 func (w *Window) roomForShort(want int) int {
 	have, total := w.Len(), max(min(w.readSize, w.Size), want)
 	oversized := cap(w.Bytes)/4 > max(total, minCopied) && !w.block.reserved()
-	if oversized || !(have > 0 && w.hasFree(total-have) || w.slide(total)) {
+	fits := !oversized && (have > 0 && w.hasFree(total-have) || w.slide(total))
+	if !fits {
 		if have == 0 && w.block != nil {
 			w.setFront(Piece{}, false) // first, so that the budget or the reserve has it to give
 		}
