@@ -23,10 +23,7 @@ type Buffer struct {
 
 	// limitBelowMax is how far the limit is below the largest int, so that zero means none.
 	limitBelowMax int
-
-	// These are for a source or a sink that uses the Buffer while it is being called.
-	calls   int32
-	emptied uint32 // counts Reset and Release
+	calls         mem.Calls
 }
 
 // NewBuffer returns an empty Buffer. It honours [WithPool], and [WithLimit],
@@ -148,8 +145,7 @@ func (b *Buffer) WriteView(v View) (int, error) {
 // It keeps all that it read, after an error too. At the limit it stops one byte
 // further and returns [ErrTooLarge].
 func (b *Buffer) ReadFrom(r io.Reader) (int64, error) {
-	b.calls++
-	defer func() { b.calls-- }()
+	defer b.calls.End(b.calls.Begin())
 	return stream.ReadChain(&b.chain, r, isBuffer(r), b.mem(), b.limit())
 }
 
@@ -202,11 +198,9 @@ func (b *Buffer) ReadByte() (byte, error) {
 func (b *Buffer) WriteTo(w io.Writer) (int64, error) {
 	var out mem.Chain
 	b.chain.Detach(&out)
-	emptied, sent := b.emptied, 0
-	b.calls++
+	call, sent := b.calls.Begin(), 0
 	defer func() {
-		b.calls--
-		if emptied != b.emptied || sent > 0 && sent == out.Len() {
+		if !b.calls.End(call) || sent > 0 && sent == out.Len() {
 			out.Release()
 			return
 		}
@@ -260,19 +254,12 @@ func (b *Buffer) Truncate(n int) {
 // Reset empties b. It may keep one block for later writes, so it does not take
 // the place of Release.
 func (b *Buffer) Reset() {
-	b.noteEmptied()
+	b.calls.Reset(b.mem(), "Buffer")
 	b.chain.Reset(b.mem())
 }
 
 // Release empties b and returns all its blocks. The Buffer can be used again.
 func (b *Buffer) Release() {
-	b.noteEmptied()
+	b.calls.Reset(b.mem(), "Buffer")
 	b.chain.Release()
-}
-
-func (b *Buffer) noteEmptied() {
-	if b.calls > 0 {
-		b.emptied++
-		b.mem().ReleasedInCall("Buffer")
-	}
 }

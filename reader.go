@@ -105,6 +105,7 @@ func newReader(rd io.Reader, size int, mode mem.Mode, opts []Option) *Reader {
 	r.own.fixed = mode == mem.Fixed
 	if inner != nil {
 		r.in, r.inner, r.start = inner.in, inner, inner.in.Offset()
+		r.in.Enter(r.pool)
 	} else {
 		r.open(rd, mode)
 	}
@@ -132,8 +133,8 @@ func (v View) NewReader() *Reader {
 
 // open drops the bytes of r's own input, and starts that on src.
 func (r *Reader) open(src io.Reader, mode mem.Mode) {
-	if r.in != nil && (r.in.Calls > 0 || r.in.Reading()) {
-		r.pool.ReleasedInCall("Reader")
+	if r.inner != nil && r.pool != r.inner.pool {
+		r.in.Leave(r.pool, r.inner.pool)
 	}
 	in := &r.own
 	in.Open(src, r.pool, r.size, mode)

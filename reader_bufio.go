@@ -76,9 +76,9 @@ func (r *Reader) readSlow(p []byte) (n int, err error) {
 	}
 	if r.in.Len() == 0 && r.in.Err == nil {
 		if len(p) >= r.in.ReadSize() && r.in.Mode() != mem.InPlace {
-			return r.readPast(p)
+			return r.readDirect(p)
 		}
-		_ = r.fill(1, mem.Exact, true) // which no budget refuses
+		_ = r.fill(1, mem.Exact) // which no budget refuses
 		r.in.Source.ForgetEmptyReads()
 	}
 	if r.in.Len() == 0 {
@@ -96,8 +96,8 @@ func (r *Reader) readBuffered(p []byte) int {
 	return n
 }
 
-// readPast reads from the source straight into p. Nothing is buffered.
-func (r *Reader) readPast(p []byte) (int, error) {
+// readDirect reads from the source straight into p. Nothing is buffered.
+func (r *Reader) readDirect(p []byte) (int, error) {
 	r.in.drop()
 	if r.hooked() && !r.runHooks(1) && r.in.Len() == 0 {
 		return 0, r.takeErr()
@@ -106,7 +106,7 @@ func (r *Reader) readPast(p []byte) (int, error) {
 	if in.Len() > 0 { // a BeforeRead function has peeked
 		return r.readBuffered(p), nil
 	}
-	n, err := in.ReadPast(p)
+	n, err := in.ReadDirect(p)
 	if n > 0 {
 		in.last = unreadable | lastRead(p[n-1])
 	} else if r.in.released {

@@ -39,10 +39,10 @@ func (r *Reader) next(in *input, n int, slow func(*Reader, int) ([]byte, error))
 
 func (r *Reader) nextSlow(n int) ([]byte, error) {
 	// A relay of short packets gets here for most of them, and is a tenth faster for going straight to Fill.
-	if in := r.in; in.Len() < n && n <= min(r.size, r.limit) && !r.hooked() && !in.stopped() && in.Serves(r.pool, r.size) {
+	for in := r.in; in.Len() < n && n <= min(r.size, r.limit) && r.direct(); {
 		in.last = 0
-		_ = in.Fill(n, mem.Exact, false) // which no budget refuses
-		if rest := in.Bytes[in.At:]; n <= len(rest) && r.in == in {
+		_ = in.Fill(n, mem.Exact) // which no budget refuses
+		if rest := in.Bytes[in.At:]; n <= len(rest) {
 			in.At, in.last = in.At+n, 0
 			return rest[:n:n], nil
 		}
@@ -51,6 +51,11 @@ func (r *Reader) nextSlow(n int) ([]byte, error) {
 		return nil, err
 	}
 	return r.borrow(n), nil
+}
+
+// direct reports whether r may fill its input with nothing to do first.
+func (r *Reader) direct() bool {
+	return !r.hooked() && !r.in.stopped() && r.in.Pool == r.pool && r.in.Size == r.size
 }
 
 // requestItem is request for a whole item, with the errors of Next.

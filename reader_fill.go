@@ -31,11 +31,11 @@ func (r *Reader) beginCount(n int64) error {
 	return r.begin()
 }
 
-// request reads until n bytes are buffered or the source has failed. Unless they may be Spread, it leaves
-// them in one piece, and so too as many as there are if they are Peeked. Its own error is the budget's.
+// request reads until n bytes are buffered or the source has failed. It then joins them in the front piece,
+// unless they may be Spread. If fewer came, it joins those only for a Peek. Its own error is the budget's.
 func (r *Reader) request(n int, need mem.Need) error {
 	for r.in.Len() < n && !r.in.stopped() {
-		if err := r.fill(n, need, false); err != nil {
+		if err := r.fill(n, need); err != nil {
 			return err
 		}
 	}
@@ -55,25 +55,35 @@ func (r *Reader) more() bool {
 	return r.in.Len() >= want
 }
 
-// fill reads on the way to having want bytes. With once it makes one read at most.
-func (r *Reader) fill(want int, need mem.Need, once bool) error {
+// fill makes one read, on the way to having want bytes.
+func (r *Reader) fill(want int, need mem.Need) error {
 	var err error
 	r.in.last &^= runeBits | marked
 	if !r.hooked() || r.runHooks(want) {
-		err = r.in.Fill(want, need, once || r.hooked())
+		err = r.in.Fill(want, need)
 	}
 	r.in.last &^= marked // the source may have read lines
 	return err
 }
 
-// hooked reports whether there may be a BeforeRead function to call.
+// hooked reports whether r has a BeforeRead function, or an inner Reader that may have one.
 func (r *Reader) hooked() bool { return r.before != nil || r.inner != nil }
+
+// follow moves r to the input that its inner Readers now have, if one between has been reset or released.
+func (r *Reader) follow() {
+	innermost := r
+	for innermost.inner != nil {
+		innermost = innermost.inner
+	}
+	r.start += innermost.own.Offset() - r.in.Offset()
+	r.in = &innermost.own
+}
 
 // runHooks calls the BeforeRead functions, and reports whether want bytes still need a read.
 func (r *Reader) runHooks(want int) bool {
+	r.follow()
 	in := r.in
-	in.Calls++
-	defer func() { in.Calls-- }()
+	defer in.Calls.End(in.Calls.Begin())
 	for each := r; each != nil && in.Mode() != mem.InPlace; each = each.inner {
 		if each.before == nil {
 			continue

@@ -118,13 +118,13 @@ func (r *Reader) lengthen(c byte, scanned, most int) (_ int, err error) {
 	in, start, have := r.in, r.in.Offset(), len(r.in.Front())
 	switch {
 	case in.Len() == have && have < r.size:
-		err = r.fill(min(2*have+1, r.size), mem.AtMost, true)
+		err = r.fill(min(2*have+1, r.size), mem.AtMost)
 	case in.Len() == have:
-		err = r.fill(max(most, have+1), mem.AtMost, true)
+		err = r.fill(max(most, have+1), mem.AtMost)
 	case have == 0:
 		err = in.Join(1, mem.AtMost)
 	default:
-		next := in.Next()
+		next := in.Second()
 		next = next[:min(len(next), most-have)]
 		if i := bytes.IndexByte(next, c); i >= 0 {
 			next = next[:i+1]

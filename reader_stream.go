@@ -87,9 +87,10 @@ func (r *Reader) discardSlow(n int) (discarded int, err error) {
 }
 
 // WriteTo writes the rest of the input to w. Once the buffered bytes are out, it leaves the work
-// to the source or to w wherever [Copy] would, unless there is a BeforeRead function.
+// to the source or to w wherever [Copy] would, unless there is a BeforeRead function or an
+// inner Reader. That may drop bytes at an error, as [io.Copy] does; to go on after one, write to a [Writer].
 func (r *Reader) WriteTo(w io.Writer) (written int64, err error) {
-	sink, direct := stream.NewSink(w), !r.hasHook()
+	sink, direct := stream.NewSink(w), !r.hooked()
 	for err = r.beginCount(0); err == nil; {
 		switch in := r.in; {
 		case in.Len() > 0:
@@ -103,15 +104,15 @@ func (r *Reader) WriteTo(w io.Writer) (written int64, err error) {
 			}
 			return written, nil
 		case direct && in.Mode() != mem.InPlace:
-			if n, done, err := in.CopyPast(sink); done {
-				return written + n, err
+			n, done, err := in.CopyDirect(sink)
+			written += n
+			if done {
+				return written, err
 			}
 			direct = false
 		default:
-			_ = r.fill(1, mem.Exact, true) // which no budget refuses
+			_ = r.fill(1, mem.Exact) // which no budget refuses
 		}
 	}
 	return written, err
 }
-
-func (r *Reader) hasHook() bool { return r != nil && (r.before != nil || r.inner.hasHook()) }

@@ -28,9 +28,7 @@ type Writer struct {
 	inner flusher // the sink, if it is a buffered writer that Flush flushes too
 	size  int     // as asked for, or 0
 
-	// These are for a source or a sink that uses the Writer while it is being called.
-	calls    int32
-	emptied  uint32 // counts Reset and Release
+	calls    mem.Calls
 	released bool
 }
 
@@ -86,24 +84,13 @@ func (w *Writer) Reset(sink io.Writer) {
 	if self, ok := sink.(*Writer); ok && self == w {
 		return
 	}
-	w.noteEmptied()
-	onLoan := w.out.OnLoan()
-	var unsent mem.Chain
-	w.out.Detach(&unsent)
-	w.out.Reattach(&unsent, unsent.Len())
-	w.out.Rest(onLoan)
-	if inner, ok := sink.(flusher); !ok || w.inner == nil || inner != w.inner {
+	w.calls.Reset(w.out.Pool(), "Writer")
+	w.out.Drop()
+	if inner, _ := sink.(flusher); inner != w.inner {
 		w.inner = nil
 	}
 	w.sink, w.err, w.released = stream.NewSink(sink), nil, false
 	w.out.Init(cmp.Or(w.out.Pool(), mem.Default), writerSize(w.size, w.sink))
-}
-
-func (w *Writer) noteEmptied() {
-	if w.calls > 0 {
-		w.emptied++
-		w.out.Pool().ReleasedInCall("Writer")
-	}
 }
 
 // Resume clears a write error, such as a timeout. Each byte that a write has counted as
@@ -132,7 +119,7 @@ func (w *Writer) Close() error {
 // methods then return [ErrReleased], or panic with it if they return no error. A second
 // call does nothing.
 func (w *Writer) Release() {
-	w.noteEmptied()
+	w.calls.Reset(w.out.Pool(), "Writer")
 	w.out.Release()
 	w.out.Stop(true)
 	w.sink, w.inner, w.err, w.released = stream.Sink{}, nil, ErrReleased, true
@@ -178,32 +165,31 @@ func (w *Writer) Flush() error {
 		return w.err
 	}
 	onLoan := w.out.OnLoan()
-	w.transmit(nil, onLoan)
+	w.send(nil, onLoan)
 	if onLoan {
-		w.out.Rest(true)
+		w.out.RenewLoan()
 	}
 	if w.inner != nil && w.err == nil {
-		w.call(func() error { return w.inner.Flush() })
+		w.call(w.inner.Flush)
 	}
 	return w.err
 }
 
-// send writes the unsent bytes, and keeps the block. A sink that gathers can be given more pieces to write
-// after them, and send returns how many bytes of those it took.
-func (w *Writer) send(more []mem.Piece) int { return w.transmit(more, true) }
+// makeSpace is Flush for a Writer that has more to write, and so keeps its block.
+func (w *Writer) makeSpace() { w.send(nil, true) }
 
-func (w *Writer) transmit(more []mem.Piece, keepBlock bool) int {
+// send writes the unsent bytes. A sink that gathers can be given more pieces to write after them, and
+// send returns how many bytes of those it took.
+func (w *Writer) send(more []mem.Piece, keepBlock bool) int {
 	var unsent mem.Chain
 	w.out.Detach(&unsent)
-	own, sent, emptied := unsent.Len(), 0, w.emptied
+	own, sent, call := unsent.Len(), 0, w.calls.Begin()
 	var err error
-	w.calls++
 	defer func() {
-		w.calls--
-		if emptied != w.emptied || sent >= own && !keepBlock {
-			unsent.Release()
-		} else {
+		if w.calls.End(call) && (sent < own || keepBlock) {
 			w.out.Reattach(&unsent, min(sent, own))
+		} else {
+			unsent.Release()
 		}
 	}()
 	if more == nil {
@@ -212,21 +198,20 @@ func (w *Writer) transmit(more []mem.Piece, keepBlock bool) int {
 		var one [1]mem.Piece
 		sent, err = w.sink.Gather(unsent.Pieces(&one), more)
 	}
-	w.fail(err, emptied)
+	w.fail(err, call)
 	return max(sent-own, 0)
 }
 
 // call runs any other call on the sink.
 func (w *Writer) call(f func() error) {
-	emptied := w.emptied
-	w.calls++
-	defer func() { w.calls-- }()
-	w.fail(f(), emptied)
+	call := w.calls.Begin()
+	defer w.calls.End(call)
+	w.fail(f(), call)
 }
 
-// fail makes an error of the sink's stick, unless the sink has reset or released w since it was called.
-func (w *Writer) fail(err error, emptied uint32) {
-	if err != nil && emptied == w.emptied {
+// fail makes an error of the sink's stick, unless the sink has reset or released w.
+func (w *Writer) fail(err error, call mem.Ticket) {
+	if err != nil && w.calls.Current(call) {
 		w.err = err
 		w.out.Stop(true)
 	}

@@ -39,10 +39,10 @@ func (w *Writer) writeSlow(p []byte) (int, error) {
 				return err
 			})
 		case w.sink.Gathers() && len(rest) >= mem.MinWrite:
-			rest = rest[w.send([]mem.Piece{mem.UserPiece(rest)}):]
+			rest = rest[w.send([]mem.Piece{mem.UserPiece(rest)}, true):]
 		default:
 			rest = mem.Put(&w.out, rest)
-			w.send(nil)
+			w.makeSpace()
 		}
 	}
 	return len(p) - len(mem.Put(&w.out, rest)), w.err
@@ -72,7 +72,7 @@ func (w *Writer) writeStringSlow(s string) (int, error) {
 			})
 		} else {
 			rest = mem.Put(&w.out, rest)
-			w.send(nil)
+			w.makeSpace()
 		}
 	}
 	return len(s) - len(mem.Put(&w.out, rest)), w.err
@@ -94,7 +94,7 @@ func (w *Writer) writeByteSlow(c byte) error { return w.writeWhole([]byte{c}) }
 // writeWhole buffers all of a few bytes or none, after a flush if they do not fit.
 func (w *Writer) writeWhole(p []byte) error {
 	if len(p) > w.out.Available() && w.err == nil {
-		w.send(nil)
+		w.makeSpace()
 	}
 	if w.err == nil {
 		w.out.PutWhole(p)
@@ -115,7 +115,7 @@ func (w *Writer) WriteRune(c rune) (int, error) {
 func (w *Writer) writeRuneSlow(c rune) (int, error) {
 	p := utf8.AppendRune(make([]byte, 0, utf8.UTFMax), c)
 	if len(p) > 1 && w.out.Available() < utf8.UTFMax && w.err == nil {
-		w.send(nil)
+		w.makeSpace()
 		if w.out.Size() < utf8.UTFMax {
 			return w.WriteString(string(c))
 		}

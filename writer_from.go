@@ -15,40 +15,43 @@ func (w *Writer) ReadFrom(r io.Reader) (int64, error) {
 	var err error
 	var source stream.Source
 	source.Open(r)
-	unbuffered := false // it is doing the work of the sink's ReadFrom
+	instead := false // w is doing the work of the sink's ReadFrom
 	for w.err == nil && err == nil {
-		if w.out.Len() == 0 && !unbuffered {
-			var handOver bool
-			unbuffered, handOver = w.sink.ReadsFrom(r)
-			if handOver {
+		if w.out.Len() == 0 && !instead && w.sink.HasReadFrom() {
+			if w.sink.SafelyReads(&source) {
 				return w.handOver(r, done)
 			}
+			instead = true
 		}
 		var n int
 		n, err = w.readOnce(&source)
 		done += int64(n)
-		if (unbuffered || w.out.Available() == 0 && (err == nil || err == io.EOF)) && w.err == nil {
-			w.send(nil)
+		// The next packet needs all of the buffer.
+		full := w.out.Available() == 0 || source.Packets()
+		if (instead || full && (err == nil || err == io.EOF)) && w.err == nil {
+			w.makeSpace()
 		}
 	}
-	w.out.Rest(false)
+	w.releaseIfEmpty()
 	switch {
-	case err == nil || err == io.EOF || unbuffered && w.err != nil:
+	case err == nil || err == io.EOF || instead && w.err != nil:
 		return done, w.err
-	case unbuffered: // as from the sink's ReadFrom, it sticks
+	case instead: // as from the sink's ReadFrom, it sticks
 		w.call(func() error { return err })
 	}
 	return done, err
 }
 
 func (w *Writer) readOnce(source *stream.Source) (int, error) {
-	if w.out.Available() == 0 {
+	switch {
+	case w.out.Size() == 0: // the zero Writer
+		return 0, io.ErrNoProgress
+	case w.out.Available() == 0 || source.Packets() && w.out.Len() > 0:
 		return 0, nil
 	}
-	w.calls++
+	call := w.calls.Begin()
 	defer func() {
-		w.calls--
-		if w.released {
+		if !w.calls.End(call) && w.released {
 			w.out.Release()
 		}
 	}()
@@ -56,7 +59,7 @@ func (w *Writer) readOnce(source *stream.Source) (int, error) {
 }
 
 func (w *Writer) handOver(r io.Reader, done int64) (_ int64, err error) {
-	w.out.Rest(false)
+	w.releaseIfEmpty()
 	w.call(func() error {
 		var n int64
 		n, err = w.sink.ReadFrom(r)
@@ -64,4 +67,10 @@ func (w *Writer) handOver(r io.Reader, done int64) (_ int64, err error) {
 		return err
 	})
 	return done, err
+}
+
+func (w *Writer) releaseIfEmpty() {
+	if w.out.Len() == 0 {
+		w.out.Release()
+	}
 }

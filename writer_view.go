@@ -30,7 +30,7 @@ func (w *Writer) WriteView(v View) (int, error) {
 		return w.Write(held.Join(mem.PoolFor(v.h.Pieces())))
 	}
 	if w.err == nil && (w.out.Len()/mem.MaxQueue >= w.out.Size() || w.out.Len() > math.MaxInt-w.out.Size()-n) {
-		w.send(nil)
+		w.makeSpace()
 	}
 	if w.err != nil {
 		return 0, w.err
@@ -38,7 +38,7 @@ func (w *Writer) WriteView(v View) (int, error) {
 	var one [1]mem.Piece
 	pieces := held.Pieces(&one)
 	if w.sink.Gathers() && n > max(w.out.Available(), mem.MinWrite) && pieces[0].OfUser() {
-		n = w.send(pieces)
+		n = w.send(pieces, true)
 		return n, w.err
 	}
 	done := 0

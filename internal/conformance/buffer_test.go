@@ -322,3 +322,20 @@ func TestResetKeepsOneBlockAndDrainingKeepsNone(t *testing.T) {
 	_, _ = b.WriteView(v)
 	b.Reset() // it has no block of its own to keep
 }
+
+func TestReadFromNeverMakesAViewsBytesWritable(t *testing.T) {
+	p, data := pooliotest.NewPool(t), testio.Bytes(600)
+	b := poolio.NewBuffer(poolio.WithPool(p))
+	defer b.Release()
+	other := viewIn(t, p, data)
+	defer other.Release()
+	_, _ = b.Write(data)
+	_, _ = b.WriteView(other)
+	v, _ := b.Take(len(data))
+	defer v.Release()
+	_, _ = b.WriteView(v) // which ends just where the room begins
+	_, _ = b.ReadFrom(strings.NewReader("more"))
+	b.Truncate(len(data) + 10)
+	_, _ = b.Write(make([]byte, 100))
+	wantBytes(t, v.Bytes(), data)
+}

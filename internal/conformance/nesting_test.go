@@ -119,3 +119,28 @@ func TestOuterReaderHasItsOwnSizeLimitOffsetAndHook(t *testing.T) {
 	wantErr(t, errOf(outer.ReadByte()), os.ErrClosed)
 	wantEqual(t, "Buffered", inner.Buffered(), 60*KiB-101)
 }
+
+func TestOuterReaderKeepsItsPoolsPromises(t *testing.T) {
+	plain, wiping := poolio.NewPool(poolio.PoolConfig{}), checkedPool(t, poolio.PoolConfig{Zero: true})
+	inner := poolio.NewReader(&testio.Stream{Data: []byte("opensecret and more"), Step: 4}, poolio.WithPool(plain))
+	defer inner.Release()
+	_, _ = inner.Next(4)
+	outer := poolio.NewReader(inner, poolio.WithPool(wiping))
+	secret, _ := outer.Next(6)
+	wantInUse(t, plain, 0)
+	outer.Release()
+	wantEqual(t, "the loan", string(secret[:4]), spoiled) //pooliovet:ignore the mistake is the test
+	wantErr(t, wiping.Check(), nil)
+	rest, _ := io.ReadAll(inner)
+	wantEqual(t, "the rest", string(rest), " and more")
+}
+
+func TestOutermostReaderFollowsTheOneBetween(t *testing.T) {
+	middle := poolio.NewReader(poolio.NewReaderSize(strings.NewReader("old"), 4*KiB))
+	outer := poolio.NewReader(middle, poolio.WithLimit(100))
+	middle.Reset(strings.NewReader("new"))
+	got, _ := outer.Next(3)
+	wantEqual(t, "read", fmt.Sprint(string(got), outer.Offset()), "new3")
+	middle.Release()
+	wantErr(t, errOf(outer.ReadByte()), poolio.ErrReleased)
+}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -91,6 +92,44 @@ func TestReaderCutsNoPacketThatFitsItsSize(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestCopiesCutNoPacket(t *testing.T) {
+	data := testio.Bytes(90_000)
+	for name, copyAll := range map[string]func(*bytes.Buffer, io.Reader){
+		"Copy":    func(dst *bytes.Buffer, src io.Reader) { _, _ = poolio.Copy(dst, src) },
+		"WriteTo": func(dst *bytes.Buffer, src io.Reader) { _, _ = poolio.NewReader(src).WriteTo(dst) },
+		"a small outer Reader": func(dst *bytes.Buffer, src io.Reader) {
+			_, _ = poolio.NewReaderSize(poolio.NewReader(src), 512, poolio.WithLimit(1)).WriteTo(dst)
+		},
+		"Writer": func(dst *bytes.Buffer, src io.Reader) {
+			w := poolio.NewWriter(dst)
+			_, _ = w.ReadFrom(src)
+			_ = w.Close()
+		},
+	} {
+		from, to := unixPair(t, syscall.SOCK_SEQPACKET)
+		for packet := range slices.Chunk(data, 30_000) {
+			_, _ = from.Write(packet)
+		}
+		_ = from.Close()
+		var got bytes.Buffer
+		copyAll(&got, to)
+		wantEqual(t, "all came through "+name, bytes.Equal(got.Bytes(), data), true)
+	}
+}
+
+func TestTakeOfWholePacketsBehindAWrapper(t *testing.T) {
+	from, to := testio.UDP(t)
+	data := testio.Bytes(3 * 1400)
+	for packet := range slices.Chunk(data, 1400) {
+		_, _ = from.Write(packet)
+	}
+	_ = to.SetDeadline(time.Now().Add(5 * time.Second))
+	r, _ := newReader(t, struct{ net.Conn }{to}, poolio.PoolConfig{})
+	v, _ := r.Take(len(data))
+	defer v.Release()
+	wantBytes(t, v.Bytes(), data)
 }
 
 func TestWholeReadsCutNoPacket(t *testing.T) {

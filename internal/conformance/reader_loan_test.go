@@ -48,15 +48,26 @@ func TestCallsThatNeitherReadNorConsumeKeepTheLoan(t *testing.T) {
 	}
 }
 
-func TestPeekingThroughAViewLetsBlocksGo(t *testing.T) {
+func TestPeekKeepsALoanThatIsLongerThanTheSize(t *testing.T) {
+	r, _ := newReader(t, strings.NewReader(strings.Repeat("x", 100*KiB)+"\nmore"), poolio.PoolConfig{})
+	line, _ := r.ReadUntil("\n")
+	_, _ = r.Peek(r.Buffered())
+	wantEqual(t, "the line", string(line[:3]), "xxx")
+}
+
+func TestPeekingThroughManyBlocksLetsThemGo(t *testing.T) {
 	p := poolio.NewPool(poolio.PoolConfig{BlockSize: KiB})
 	v := viewIn(t, p, make([]byte, MiB))
-	r := v.NewReader()
-	defer r.Release()
+	ofView := v.NewReader()
 	v.Release()
-	for r.Buffered() >= 2*KiB {
-		wantErr(t, errors.Join(errOf(r.Peek(2*KiB)), r.Skip(100)), nil)
-		wantAtMost(t, "InUse", p.Stats().InUse, int64(r.Buffered()+640*KiB))
+	afterTake := poolio.NewReader(&testio.Stream{Data: make([]byte, MiB), Err: testio.ErrBroken}, poolio.WithPool(p))
+	for _, r := range []*poolio.Reader{ofView, afterTake} {
+		_ = counted["Take"](r, 2*MiB)
+		for r.Buffered() >= 2*KiB {
+			wantErr(t, errors.Join(errOf(r.Peek(2*KiB)), r.Skip(100)), nil)
+			wantAtMost(t, "InUse", p.Stats().InUse, int64(r.Buffered()+640*KiB))
+		}
+		r.Release()
 	}
 }
 

@@ -358,6 +358,7 @@ func TestCallbackThatPanicsOrReleasesLosesNothing(t *testing.T) {
 		func() error { return r.ReadRange(MiB, func([]byte) { r.Release() }) },
 		func() error { return errOf(r.CopyN(release, MiB)) },
 		func() error { return errOf(r.WriteTo(release)) },
+		func() error { r.Reset(bytes.NewReader(data)); return errOf(r.WriteTo(release)) },
 		func() error { r.BeforeRead(func() error { r.Release(); return nil }); return errOf(r.Next(1)) },
 	} {
 		r.Reset(endless(0))
@@ -474,4 +475,34 @@ func TestTakenFramesAreReleasedInAnyOrderAndAnywhere(t *testing.T) {
 	r.Release()
 	wantInUse(t, p, 0)
 	wantEqual(t, "Leaked", p.Stats().Leaked, 0)
+}
+
+func TestSinkThatTakesAFrameAndFailsHarmsNoView(t *testing.T) {
+	data := testio.Bytes(8 * KiB)
+	r, _ := newReader(t, &testio.Stream{Data: data, Step: 2500}, poolio.PoolConfig{})
+	var frame poolio.View
+	_, err := r.CopyN(testio.WriterFunc(func([]byte) (int, error) {
+		frame, _ = r.Take(r.Buffered())
+		return 10, testio.ErrBroken
+	}), 100)
+	defer frame.Release()
+	wantErr(t, err, testio.ErrBroken)
+	next, _ := r.Take(2000)
+	defer next.Release()
+	wantBytes(t, frame.Bytes(), data[100:2500])
+	wantBytes(t, next.Bytes(), slices.Concat(data[10:100], data[2500:][:1910]))
+}
+
+func TestSourceThatReadsItsCallerGetsTheBytesInOrder(t *testing.T) {
+	var r *poolio.Reader
+	source, got := &testio.Stream{Data: []byte("abcdef"), Step: 2}, ""
+	r, _ = newReader(t, testio.ReaderFunc(func(p []byte) (int, error) {
+		if len(source.Data) == 4 {
+			first, _ := r.Next(r.Buffered())
+			got += string(first)
+		}
+		return source.Read(p)
+	}), poolio.PoolConfig{})
+	rest, _ := r.Next(4)
+	wantEqual(t, "bytes", got+" "+string(rest), "ab cdef")
 }

@@ -60,7 +60,10 @@ func TestTimeoutInReadFromLosesNothing(t *testing.T) {
 					}
 					src, w := open(t, data), poolio.NewWriter(near, poolio.WithPool(pooliotest.NewPool(t)))
 					copyAll := func() error {
-						if wrapped {
+						switch {
+						case wrapped:
+							return errOf(poolio.Copy(w, src, poolio.WithLimit(3*MiB)))
+						case wait < 0:
 							return errOf(w.ReadFrom(src))
 						}
 						return errOf(io.Copy(w, src))

@@ -92,7 +92,7 @@ func (b *Block) Release() {
 	}
 	if b.record == nil {
 		if b.class != nil { // it was droppable
-			clear(b.buf) // which has shown the heap's old contents only to a source
+			clear(b.buf) // it was never zeroed, and its next holder may be the user
 			b.class.idle.Put(p.stats.add(p.newBlock(b.buf, b.class, b.class.kind)))
 		}
 		return

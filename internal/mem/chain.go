@@ -23,7 +23,9 @@ type Chain struct {
 	// writing to the former tail's.
 	promised int
 	former   *Block
-	joined   bool
+
+	joined    bool // Join has been needed since the chain was last empty
+	lastIsOwn bool // the last piece was the tail until its room was taken, and so is no view's
 
 	kind   kind
 	holder *holder // in a checked pool, while it has a block
@@ -325,6 +327,7 @@ func (c *Chain) seal() {
 // share appends a new reference to a piece.
 func (c *Chain) share(p *Pool, piece Piece) {
 	c.seal()
+	c.lastIsOwn = false
 	c.holder = p.track(c.holder, c.kind)
 	c.done.push(Piece{piece.data, piece.block.retain()})
 }

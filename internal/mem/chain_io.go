@@ -18,6 +18,7 @@ func (c *Chain) TakeRoom(p *Pool, want, least int) (Room, bool) {
 }
 
 func (c *Chain) takeRoom() Room {
+	c.lastIsOwn = len(c.tail) > c.read
 	c.seal()
 	room := Room{Bytes: c.Room(), block: c.block}
 	c.block, c.tail, c.read = nil, nil, 0
@@ -26,7 +27,7 @@ func (c *Chain) takeRoom() Room {
 
 // Commit takes a Room back, and appends its first n bytes.
 func (c *Chain) Commit(room Room, n int) {
-	adjoins := c.block == nil && c.done.list != nil && c.done.last().precedes(room)
+	adjoins := c.lastIsOwn && c.block == nil && c.done.list != nil && c.done.last().precedes(room)
 	if n == 0 && !adjoins {
 		room.block.Release()
 		if c.block == nil && c.done.list == nil {

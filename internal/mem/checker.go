@@ -127,9 +127,7 @@ func (c *checker) close(h *holder) {
 	c.unused = append(c.unused, h)
 }
 
-// ReleasedInCall hears of a Release or Reset while a source or a sink is being called. That one may do
-// so itself, but another goroutine may not.
-func (p *Pool) ReleasedInCall(what string) {
+func (p *Pool) checkCalledBack(what string) {
 	if c := p.checker; c != nil && !calledBack() {
 		c.mu.Lock()
 		defer c.mu.Unlock()

@@ -37,8 +37,8 @@ func (w *Window) share(frame []byte) Handle {
 	if batch == nil || batch.drawn == len(batch.leases) {
 		w.closeBatch()
 		b := w.block.retain()
-		// A stale handle to any of the leases would hide a leak of the others. That is harmless only
-		// where no budget or reserve waits for it to be found.
+		// A released handle still points into its batch, and so keeps the collector from finding a leak of
+		// the block. That is harmless only where no budget or reserve waits for the block.
 		if b.pool.quick == 0 || (w.end-w.At)/minBatch < len(frame) {
 			return b.hold(frame, kindView)
 		}

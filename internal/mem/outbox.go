@@ -13,8 +13,7 @@ type Outbox struct {
 	chain Chain
 	size  int
 
-	// loanAt is what used returned at the last Lend, plus one. While that is still so, nothing has been
-	// written since, and the slice is on loan.
+	// loanAt is one more than where the last Lend began, or 0. If used has moved on, a write has ended the loan.
 	loanAt int
 
 	// blockSize is the size of block to take. It is SmallSize until that has been too little, so that
@@ -178,13 +177,18 @@ func (o *Outbox) Reattach(from *Chain, sent int) {
 	o.Stop(o.stopped)
 }
 
-// Rest gives back the block of an empty Outbox. If it was OnLoan before the bytes went, it stays so.
-func (o *Outbox) Rest(onLoan bool) {
-	if onLoan {
-		o.loanAt = o.used() + 1
-	} else if o.Len() == 0 {
+// RenewLoan makes a loan that was out before Detach last until the next write.
+func (o *Outbox) RenewLoan() { o.loanAt = o.used() + 1 }
+
+// Drop is like Release, but keeps a block that is on loan.
+func (o *Outbox) Drop() {
+	if !o.OnLoan() {
 		o.Release()
+		return
 	}
+	o.chain.skip(o.Len())
+	o.chain.tail, o.chain.read = o.chain.tail[:0], 0
+	o.RenewLoan()
 }
 
 // Release drops the unsent bytes, and gives up the blocks.

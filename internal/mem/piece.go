@@ -1,5 +1,7 @@
 package mem
 
+import "cmp"
+
 // A Piece is a run of bytes, never empty, and one reference to their block.
 type Piece struct {
 	data  []byte // its capacity runs to the end of the block
@@ -59,6 +61,19 @@ func prefix(pieces []Piece, n int) section {
 		covered += len(pieces[count].data)
 	}
 	return section{pieces: pieces[:count], n: n}
+}
+
+// JoinFront copies some pieces to a block, from skip bytes into the first and up to most bytes, and returns
+// how many it copied. A nil pool means the pieces' own.
+func JoinFront(pieces []Piece, skip, most int, p *Pool) (*Block, int) {
+	s, count := section{skip: skip, n: -skip}, 0
+	for ; count < len(pieces) && s.n < most; count++ {
+		s.n += len(pieces[count].data)
+	}
+	s.pieces, s.n = pieces[:count], min(s.n, most)
+	b := cmp.Or(p, PoolFor(s.pieces)).Working(s.n)
+	s.copyTo(b.buf)
+	return b, s.n
 }
 
 // part returns the section's bytes that lie in its ith piece, given the length of the parts before it.

@@ -72,6 +72,10 @@ const (
 	longSlack = 512
 )
 
+// minRoom is the least free space in which a reader goes on gathering an item. A source may be a packet
+// socket in disguise, and this holds what an Ethernet frame does.
+const minRoom = 2 << 10
+
 // A length from outside is only a claim, and memory follows the bytes that arrive.
 const (
 	// TrustedClaim is the most that a whole read believes at once. Under a budget it is SmallSize.

@@ -88,9 +88,6 @@ func (w *Window) Hold(h Handle) {
 	}
 }
 
-// Serves reports whether Pool and Size are the given ones.
-func (w *Window) Serves(p *Pool, size int) bool { return w.Pool == p && w.Size == size }
-
 // Mode returns what Init was given.
 func (w *Window) Mode() Mode { return w.mode }
 
@@ -103,8 +100,8 @@ func (w *Window) Offset() int64 { return w.offset + int64(w.At) }
 // Front returns the unread bytes of the front piece.
 func (w *Window) Front() []byte { return w.Bytes[w.At:w.end:w.end] }
 
-// Next returns the piece that follows Front, which is not the last.
-func (w *Window) Next() []byte { return w.rest.first().Bytes() }
+// Second returns the piece that follows Front, which is not the last.
+func (w *Window) Second() []byte { return w.rest.first().Bytes() }
 
 // Advance consumes n bytes of Front. A negative n gives back bytes that were consumed.
 func (w *Window) Advance(n int) {
@@ -131,15 +128,15 @@ func (w *Window) Skip(n int) {
 	}
 }
 
-// Passed counts n bytes that went round an empty Window.
-func (w *Window) Passed(n int64) { w.offset += n }
+// CountUnbuffered adds to Offset n bytes that went from the source straight to the user.
+func (w *Window) CountUnbuffered(n int64) { w.offset += n }
 
 // setFront replaces the front piece with p, which begins with its unread bytes.
 func (w *Window) setFront(p Piece, keepLoans bool) {
 	w.pinRoom()
 	w.closeBatch()
 	if keepLoans && w.block != nil && w.checked == nil {
-		w.loans = append(w.loans, loan{block: w.block, offset: w.Offset()})
+		w.loans = append(w.loans, loan{block: w.block, end: w.Offset()})
 	} else {
 		w.block.Release()
 	}
@@ -160,7 +157,7 @@ func (w *Window) Join(n int, need Need) error {
 }
 
 func (w *Window) join(n int, need Need) error {
-	w.freezeCopy()
+	w.writeBack()
 	w.pinRoom()
 	if w.At == w.end {
 		w.setFront(w.rest.popFront(), need == Peeked)
@@ -168,7 +165,7 @@ func (w *Window) join(n int, need Need) error {
 	}
 	if !w.block.private() || w.block.pool != w.Pool || cap(w.Bytes)-w.At < n {
 		size := n
-		if need == AtMost || need == Peeked && w.mode == InPlace { // more may follow, a little at a time
+		if need != Exact { // more may follow, a little at a time
 			size = max(n, min(ample(len(w.Front())), MaxBlock))
 		}
 		b, err := w.newBlock(size, size, n, need)
@@ -192,7 +189,7 @@ func (w *Window) pull(n int) {
 // Unread gives back p, the last bytes that were consumed, and leaves the loans valid. It reports false
 // where bufio would: if the buffer has been refilled since.
 func (w *Window) Unread(p []byte) bool {
-	w.freezeCopy()
+	w.writeBack()
 	switch {
 	case w.At >= len(p):
 		w.Advance(-len(p))
@@ -226,28 +223,65 @@ func (w *Window) Detach(to *Chain, n int) {
 	}
 }
 
-// Reattach undoes Detach, but for the first sent bytes.
-func (w *Window) Reattach(from *Chain, sent int) {
+// Reattach undoes Detach, but for the first sent bytes, which are not all. Detach left Offset at end.
+func (w *Window) Reattach(from *Chain, sent int, end int64) {
 	from.skip(sent)
-	from.close()
-	unsent := from.done.size
-	if unsent == 0 {
-		return
-	}
+	unsent := from.Len()
 	w.EndLoans()
-	if w.At < w.end {
-		from.done.push(Piece{w.Bytes[w.At:w.end], w.block.retain()})
+	switch untouched := w.Offset() == end; {
+	case untouched && from.done.list == nil && from.block == w.block && w.At >= unsent:
+		w.Advance(-unsent)
+		return
+	case untouched && from.done.list != nil && w.Len() == 0:
+		from.done.moveTo(&w.rest)
+		w.setFront(w.rest.popFront(), false)
+	default: // the sink has used the reader, so what follows these bytes in their block may be a view's
+		b := w.Pool.GetAnyway(unsent)
+		from.CopyTo(b.buf)
+		w.queueFront()
+		w.setFront(Piece{b.buf[:unsent], b}, false)
 	}
-	w.rest.moveTo(&from.done)
-	from.done.moveTo(&w.rest)
-	w.setFront(w.rest.popFront(), false)
 	w.offset -= int64(unsent)
+}
+
+// queueFront puts the unread bytes of the front piece before the other pieces, for a caller that replaces it.
+func (w *Window) queueFront() {
+	if w.At < w.end {
+		w.rest.pushFront(Piece{w.Bytes[w.At:w.end], w.block.retain()})
+	}
+}
+
+// Enter comes when a reader with another pool starts to share the Window, and Leave when it stops.
+func (w *Window) Enter(p *Pool) {
+	if w.checked == nil && p.checker != nil {
+		w.EndLoans()
+		w.checked = p
+		w.show()
+	}
+}
+
+// Leave moves the front piece from that reader's pool to the Window's own.
+func (w *Window) Leave(p, own *Pool) {
+	w.EndLoans()
+	if w.checked == p {
+		w.checked = nil
+		untrack(&w.holder)
+		w.show()
+	}
+	switch {
+	case w.block == nil || w.block.pool != p:
+	case w.At == w.end:
+		w.setFront(Piece{}, false)
+	default:
+		b := own.GetAnyway(len(w.Front()))
+		w.setFront(Piece{b.buf[:copy(b.buf, w.Front())], b}, false)
+	}
 }
 
 // Clear drops the unread bytes, and gives up the blocks.
 //
-// It has a lock because programs release a reader where they close its connection, which is just when
-// the read that this breaks off gives back the block.
+// Programs release a reader where they close its connection, which is just when the read that this breaks
+// off gives back the block. That is a data race, but the lock keeps it from releasing a block twice.
 func (w *Window) Clear() {
 	if w.Bytes == nil && w.rest.list == nil && w.holder == nil && len(w.loans) == 0 {
 		return
@@ -292,9 +326,7 @@ func (w *Window) filled() int64 { return w.block.size() - int64(cap(w.Bytes)-w.e
 
 func (w *Window) takePieces(n int) Handle {
 	filled := int64(w.At + w.Len())
-	if w.At < w.end {
-		w.rest.pushFront(Piece{w.Bytes[w.At:w.end], w.block.retain()})
-	}
+	w.queueFront()
 	s := prefix(w.rest.pieces(), n)
 	h := s.keep(w.Pool, worthSharing(n, filled, pinned(s.pieces)))
 	w.rest.discard(n)

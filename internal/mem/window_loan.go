@@ -8,9 +8,9 @@ import "slices"
 
 // A loan is something that is kept only because a slice of it may be in use.
 type loan struct {
-	block  *Block       // a former front piece's, or else
-	copy   *checkedCopy // what a checked pool lent in place of the real bytes
-	offset int64        // where the reader was
+	block *Block       // a former front piece's, or else
+	copy  *checkedCopy // what a checked pool lent in place of the real bytes
+	end   int64        // the offset of the end of what was lent
 }
 
 // maxCopies is how many loans of one reader a checked pool follows at once.
@@ -29,16 +29,16 @@ func (w *Window) Lend(n, consumed int) []byte {
 func (w *Window) lendCopy(n int) []byte {
 	if len(w.loans) > 0 {
 		last := w.loans[len(w.loans)-1]
-		if last.offset == w.Offset() && len(last.copy.original) >= n {
+		if have := len(last.copy.original); have >= n && last.end == w.Offset()+int64(have) {
 			return last.copy.buf[:n:n]
 		}
 	}
-	w.freezeCopy()
+	w.writeBack()
 	if len(w.loans) == maxCopies {
 		w.loans = slices.Delete(w.loans, 0, maxCopies/2) // they stay valid, and the collector takes them
 	}
 	c := w.checked.checker.newCopy(w.Front()[:n], w.mode == InPlace)
-	w.loans = append(w.loans, loan{copy: c, offset: w.Offset()})
+	w.loans = append(w.loans, loan{copy: c, end: w.Offset() + int64(n)})
 	return c.buf[:n:n]
 }
 
@@ -57,8 +57,8 @@ func (w *Window) Yield(n int, f func([]byte)) {
 	f(piece)
 }
 
-// freezeCopy passes on what the user has written to the latest copy, before the real bytes are used.
-func (w *Window) freezeCopy() {
+// writeBack passes on what the user has written to the latest copy, before the real bytes are used.
+func (w *Window) writeBack() {
 	if w.checked != nil && len(w.loans) > 0 {
 		w.checked.checker.writeBack(w.loans[len(w.loans)-1].copy)
 	}
@@ -71,11 +71,14 @@ func (w *Window) EndLoans() {
 	}
 }
 
-// EndOldLoans is what a Peek of buffered bytes calls instead. A view is never read, so there it ends the
-// loans that lie so far back that bufio would have read since.
+// EndOldLoans is what a Peek calls instead. More than Size bytes may be buffered, and all of a view is, so it
+// ends the loans that lie so far back that bufio would have read since.
 func (w *Window) EndOldLoans() {
-	old := 0
-	for w.mode == InPlace && old < len(w.loans) && w.Offset()-w.loans[old].offset > DefaultSize {
+	old, reach := 0, DefaultSize
+	if w.mode != InPlace {
+		reach = max(reach, w.Size)
+	}
+	for old < len(w.loans) && w.Offset()-w.loans[old].end > int64(reach) {
 		old++
 	}
 	if old > 0 {
@@ -84,7 +87,7 @@ func (w *Window) EndOldLoans() {
 }
 
 func (w *Window) endLoans(count int) {
-	w.freezeCopy()
+	w.writeBack()
 	for _, l := range w.loans[:count] {
 		if l.copy != nil {
 			w.checked.checker.endCopy(l.copy)
@@ -102,7 +105,7 @@ func (w *Window) ClearButKeepLoans() {
 	w.pinRoom()
 	switch {
 	case w.checked != nil:
-		w.freezeCopy()
+		w.writeBack()
 		w.loans = nil
 	case w.block == nil || w.At == 0 && len(w.loans) == 0:
 	case w.block.private() && !w.block.pool.zero && len(w.loans) == 0:

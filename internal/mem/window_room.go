@@ -10,7 +10,7 @@ func (w *Window) ReadSize() int { return w.readSize }
 func (w *Window) TakeRoom(want int, need Need) (Room, error) {
 	w.EndLoans()
 	// The commonest case of roomForShort comes first, which is worth 5% to a relay of short packets.
-	if want < SmallSize && need != Spread && w.mode == Growing && w.roomsOut == 0 && cap(w.Bytes) == w.readSize && w.slide(w.readSize) {
+	if want < SmallSize && need != Spread && w.mode == Growing && cap(w.Bytes) == w.readSize && w.slide(w.readSize) {
 		return w.roomInFront(w.readSize - w.end), nil
 	}
 	w.closeBatch()
@@ -49,9 +49,6 @@ func (w *Window) roomInFront(n int) Room {
 	w.unpinnedRoom = true
 	return Room{w.Bytes[w.end : w.end+n], w.block}
 }
-
-// Reading reports whether a Room is out.
-func (w *Window) Reading() bool { return w.roomsOut > 0 }
 
 // pinRoom comes before anything that may release or overwrite the front block.
 func (w *Window) pinRoom() {
@@ -171,7 +168,7 @@ func (w *Window) roomForLong(want int, need Need) (int, error) {
 // roomForPacket is for a source that drops whatever part of a packet does not fit.
 func (w *Window) roomForPacket(want int, need Need) (int, error) {
 	have := w.Len()
-	least := min(have+w.Size, MaxBlock)
+	least := min(have+max(w.Size, w.readSize), MaxBlock)
 	if !w.hasFree(least-have) && !w.slide(least) {
 		b, err := w.newBlock(least+min(have/4, MaxBlock-least), least, want, need)
 		if err != nil {
@@ -189,7 +186,7 @@ func (w *Window) roomAfterLast(want int) (Room, bool) {
 		last = *w.rest.last()
 	}
 	b, free := last.block, cap(last.data)-len(last.data)
-	if b != nil && w.roomsOut == 0 && free >= min(want-w.Len(), minChained) {
+	if w.mayFill(b) && free >= min(want-w.Len(), minRoom) {
 		b.retain()
 	} else {
 		b = w.Pool.getUpTo(max(w.readSize, SmallSize), minChained, true)
@@ -201,15 +198,18 @@ func (w *Window) roomAfterLast(want int) (Room, bool) {
 	return Room{b.buf[len(b.buf)-free:][:min(free, w.readSize, w.Size)], b}, true
 }
 
+// mayFill reports whether a read may go to b. Another reader's pool may not wipe what this one reads.
+func (w *Window) mayFill(b *Block) bool { return b != nil && b.pool == w.Pool && w.roomsOut == 0 }
+
 // hasFree reports whether n more bytes can be read to just after the unread ones.
 func (w *Window) hasFree(n int) bool {
-	return w.rest.list == nil && w.block != nil && w.roomsOut == 0 && cap(w.Bytes)-w.end >= n
+	return w.rest.list == nil && w.mayFill(w.block) && cap(w.Bytes)-w.end >= n
 }
 
 // slide moves the unread bytes to the start of their block, if that is private and has at least size
 // bytes. It reports whether it did, and leaves them to be shown.
 func (w *Window) slide(size int) bool {
-	if w.rest.list != nil || !w.block.private() || len(w.block.buf) < size {
+	if w.rest.list != nil || !w.block.private() || !w.mayFill(w.block) || len(w.block.buf) < size {
 		return false
 	}
 	w.offset += int64(w.At)

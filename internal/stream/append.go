@@ -10,7 +10,7 @@ import (
 
 // AppendAll appends all of r to dst, and returns the result.
 func AppendAll(dst []byte, r io.Reader, isBuffer bool, o option.Settings) ([]byte, error) {
-	var in input
+	var in wholeRead
 	in.open(r, kindOf(r), o)
 	in.measure(isBuffer)
 	var first *mem.Block
@@ -32,7 +32,7 @@ func AppendAll(dst []byte, r io.Reader, isBuffer bool, o option.Settings) ([]byt
 }
 
 // appendFromMemory reports false if it would need new memory for which the budget has no room.
-func (in *input) appendFromMemory(dst []byte) (_ []byte, ok bool) {
+func (in *wholeRead) appendFromMemory(dst []byte) (_ []byte, ok bool) {
 	n := int(in.size)
 	if n > cap(dst)-len(dst) {
 		if !in.pool.Charge(n) {
@@ -46,14 +46,14 @@ func (in *input) appendFromMemory(dst []byte) (_ []byte, ok bool) {
 	if random, ok := in.r.(randomReader); ok && readersFor(n) > 1 {
 		_, _ = readRanges(room, random)
 	} else {
-		_, _ = in.Read(room, 0)
+		_, _ = in.Read(room)
 	}
 	return dst[:len(dst)+n], true
 }
 
 // An appender reads an input into one slice. What it has read is dst, and then rest.
 type appender struct {
-	input
+	wholeRead
 	dst   []byte
 	rest  mem.Chain
 	given int // the capacity of the caller's slice
@@ -65,8 +65,8 @@ type appender struct {
 }
 
 // appendRest goes on from the results of readFirstBlock.
-func (in *input) appendRest(dst []byte, first *mem.Block, err error) ([]byte, error) {
-	a := appender{input: *in, dst: dst, given: cap(dst)}
+func (in *wholeRead) appendRest(dst []byte, first *mem.Block, err error) ([]byte, error) {
+	a := appender{wholeRead: *in, dst: dst, given: cap(dst)}
 	defer func() {
 		a.rest.Release()
 		a.pool.Refund(a.charged)
@@ -91,7 +91,7 @@ func (a *appender) fill() error {
 	if len(room) < a.leastRoom() {
 		return nil
 	}
-	n, err := a.Read(room, len(room)-a.leastRoom()+1)
+	n, err := a.ReadAtLeast(room, len(room)-a.leastRoom()+1)
 	a.dst = a.dst[:len(a.dst)+n]
 	return err
 }

@@ -11,7 +11,7 @@ import (
 
 // Copy writes all of r to dst.
 func Copy(dst io.Writer, r io.Reader, isBuffer bool, o option.Settings) (int64, error) {
-	var in input
+	var in wholeRead
 	in.open(r, kindOf(r), o)
 	in.measure(isBuffer)
 	if lr, ok := in.r.(*io.LimitedReader); ok && lr.N <= in.limit || in.kind == memory && in.size <= in.limit {
@@ -21,7 +21,8 @@ func Copy(dst io.Writer, r io.Reader, isBuffer bool, o option.Settings) (int64, 
 	if n, done, err := in.CopyDirect(sink); done {
 		return n, err
 	}
-	if _, ok := dst.(io.ReaderFrom); ok && in.limit != option.NoLimit && sink.kernelReads(in.r) {
+	_, resumes := dst.(interface{ Resume() }) // a poolio.Writer, whose ReadFrom loses nothing at an error
+	if sink.HasReadFrom() && in.limit != option.NoLimit && (resumes && !in.Packets() || sink.kernelReads(in.r)) {
 		if n, err := in.copyToLimit(sink); err != nil || in.got < in.limit {
 			return n, err
 		}
@@ -36,13 +37,13 @@ func Copy(dst io.Writer, r io.Reader, isBuffer bool, o option.Settings) (int64, 
 // can copy: they fall back on io.Copy and a new buffer.
 func (s *Source) CopyDirect(dst Sink) (written int64, done bool, err error) {
 	to, isTo := s.r.(io.WriterTo)
-	_, isFrom := dst.w.(io.ReaderFrom)
 	switch {
-	case s.limit != option.NoLimit: // WriteTo cannot be stopped at a limit without reading past it
+	// WriteTo cannot be stopped at a limit without reading past it, and ReadFrom may cut a packet.
+	case s.limit != option.NoLimit || s.Packets():
 		return 0, false, nil
 	case isTo && (!fallsBack(s.kind) || dst.kind == unixStream && runtime.GOOS == "linux" && hasDescriptor(s.r)):
 		written, err = withRewind(s.r, func() (int64, error) { return to.WriteTo(dst.w) })
-	case isFrom && (!fallsBack(dst.kind) || dst.kernelReads(s.r)):
+	case dst.HasReadFrom() && (!fallsBack(dst.kind) || dst.kernelReads(s.r)):
 		written, err = dst.ReadFrom(s.r)
 	default:
 		return 0, false, nil
@@ -52,13 +53,13 @@ func (s *Source) CopyDirect(dst Sink) (written int64, done bool, err error) {
 
 func fallsBack(k kind) bool { return k == osFile || k == tcpConn }
 
-func (in *input) copyThroughBlock(dst Sink) (written int64, err error) {
+func (in *wholeRead) copyThroughBlock(dst Sink) (written int64, err error) {
 	block := in.pool.Working(max(in.pool.BlockSize(), in.leastRoom()))
 	defer block.Release()
 	buf := block.Bytes()[:min(len(block.Bytes()), dst.MaxCopy(&in.Source))]
 	for err == nil {
 		var n int
-		n, err = in.Read(buf, 1)
+		n, err = in.ReadAtLeast(buf, 1)
 		if in.got > in.limit {
 			n--
 		}
@@ -77,7 +78,7 @@ func (in *input) copyThroughBlock(dst Sink) (written int64, err error) {
 }
 
 // copyToLimit has dst read through an io.LimitedReader, which the kernel paths see through.
-func (in *input) copyToLimit(dst Sink) (int64, error) {
+func (in *wholeRead) copyToLimit(dst Sink) (int64, error) {
 	part := &io.LimitedReader{R: unlimited(in.r), N: in.limit} // they see through only one
 	written, err := dst.ReadFrom(part)
 	in.got = in.limit - part.N
@@ -87,16 +88,20 @@ func (in *input) copyToLimit(dst Sink) (int64, error) {
 	return written, err
 }
 
-// ReadsFrom reports whether the sink has a ReadFrom, and whether that should be given r by a caller that
-// must not lose a byte at an error. A file's or a connection's drops what it has read and not written,
-// unless that is still in memory or in a regular file.
-func (s Sink) ReadsFrom(r io.Reader) (can, should bool) {
-	_, can = s.w.(io.ReaderFrom)
-	if _, descriptor := s.w.(syscall.Conn); !can || !descriptor || inMemory(r) {
-		return can, can
+// HasReadFrom reports whether ReadFrom may be called.
+func (s Sink) HasReadFrom() bool {
+	_, ok := s.w.(io.ReaderFrom)
+	return ok
+}
+
+// SafelyReads reports whether ReadFrom is not known to lose bytes of src. Any may cut packets. At an error,
+// a file's or a connection's drops what it has read, unless that is still in memory or in a regular file.
+func (s Sink) SafelyReads(src *Source) bool {
+	if _, descriptor := s.w.(syscall.Conn); !descriptor || inMemory(src.r) {
+		return !src.Packets()
 	}
-	_, fromFile := unlimited(r).(file)
-	return true, fromFile && s.kernelReads(r)
+	_, fromFile := unlimited(src.r).(file)
+	return fromFile && s.kernelReads(src.r)
 }
 
 // ReadFrom calls the sink's own ReadFrom.

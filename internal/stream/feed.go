@@ -13,16 +13,15 @@ type Feed struct {
 	Source Source
 
 	// Err is the source's error, until the reader has returned it.
-	Err error
-
-	// Calls counts the calls on foreign code that are under way, besides those that have a Room.
-	Calls int32
+	Err   error
+	Calls mem.Calls
 
 	waiter *blockSource // if the source can be waited on without a block
 }
 
 // Open drops what is buffered, and makes r the source. With a nil r, the Feed has none.
 func (f *Feed) Open(r io.Reader, p *mem.Pool, size int, mode mem.Mode) {
+	f.Calls.Reset(f.Pool, "Reader")
 	f.Source.Open(r)
 	f.Clear()
 	f.Err = nil
@@ -32,14 +31,17 @@ func (f *Feed) Open(r io.Reader, p *mem.Pool, size int, mode mem.Mode) {
 	f.Init(p, size, mode)
 	old := f.waiter
 	f.waiter = nil
+	if f.Calls.Active() { // and so it may be in use
+		old = nil
+	}
 	if f.Source.kind == tcpConn || f.Source.kind == unixStream {
 		f.waiter = newBlockSource(f, r.(socket.Conn), old)
 	}
 }
 
-// Fill reads on the way to having want bytes buffered: once, or else for as long as they fit one room. It
-// leaves the source's error in Err, and returns only the budget's.
-func (f *Feed) Fill(want int, need mem.Need, once bool) error {
+// Fill makes one read, on the way to having want bytes buffered. It leaves the source's error in Err, and
+// returns only the budget's.
+func (f *Feed) Fill(want int, need mem.Need) error {
 	switch {
 	case f.Mode() == mem.InPlace:
 		f.Err = io.EOF
@@ -52,47 +54,44 @@ func (f *Feed) Fill(want int, need mem.Need, once bool) error {
 	if refusal != nil {
 		return refusal
 	}
-	least := 0
-	if !once && f.Mode() != mem.Packets {
-		least = min(want-f.Len(), len(room.Bytes))
-	}
-	opened, n := f.Source.opened, 0
+	call, n := f.Calls.Begin(), 0
 	defer func() {
-		if opened != f.Source.opened {
+		if !f.Calls.End(call) {
 			n = 0
 		}
 		f.Commit(room, n)
 	}()
-	if err := f.Source.read(room.Bytes, least, &n); err != nil && opened == f.Source.opened {
+	n, err := f.Source.Read(room.Bytes)
+	if err != nil && f.Calls.Current(call) {
 		f.Err = err
 	}
 	return nil
 }
 
-// ReadPast makes one read straight into p. Precondition: nothing is buffered.
-func (f *Feed) ReadPast(p []byte) (int, error) {
-	opened := f.Source.opened
-	f.Calls++
-	defer func() { f.Calls-- }()
-	n, err := f.Source.Read(p, 0)
+// ReadDirect makes one read straight into p. Precondition: nothing is buffered.
+func (f *Feed) ReadDirect(p []byte) (int, error) {
+	call := f.Calls.Begin()
+	defer f.Calls.End(call)
+	n, err := f.Source.Read(p)
 	f.Source.ForgetEmptyReads()
-	if opened != f.Source.opened {
+	if !f.Calls.Current(call) {
 		return 0, nil
 	}
-	f.Passed(int64(n))
+	f.CountUnbuffered(int64(n))
 	return n, err
 }
 
-// CopyPast is Source.CopyDirect. Precondition: nothing is buffered.
-func (f *Feed) CopyPast(to Sink) (written int64, done bool, err error) {
+// CopyDirect is Source.CopyDirect, but it is not done if the Feed has been opened again meanwhile.
+// Precondition: nothing is buffered.
+func (f *Feed) CopyDirect(to Sink) (written int64, done bool, err error) {
 	f.Clear()
-	opened, source := f.Source.opened, f.Source
-	f.Calls++
-	defer func() { f.Calls-- }()
+	call, source := f.Calls.Begin(), f.Source
+	defer f.Calls.End(call)
 	written, done, err = source.CopyDirect(to)
-	if opened == f.Source.opened {
-		f.Passed(written)
+	if !f.Calls.Current(call) {
+		return written, err != nil, err
 	}
+	f.CountUnbuffered(written)
 	return written, done, err
 }
 
@@ -105,12 +104,10 @@ func (f *Feed) Send(to Sink, n int) (sent int, err error) {
 	}
 	var out mem.Chain
 	f.Detach(&out, n)
-	opened := f.Source.opened
-	f.Calls++
+	call, end := f.Calls.Begin(), f.Offset()
 	defer func() {
-		f.Calls--
-		if opened == f.Source.opened {
-			f.Reattach(&out, sent)
+		if f.Calls.End(call) && sent < n {
+			f.Reattach(&out, sent, end)
 		}
 		out.Release()
 	}()
@@ -121,14 +118,13 @@ func (f *Feed) Send(to Sink, n int) (sent int, err error) {
 type blockSource struct {
 	feed   *Feed
 	socket *socket.Reader
-	opened uint32 // the feed's, while a read is under way; otherwise 0
+	call   mem.Ticket
 	room   mem.Room
 }
 
-// newBlockSource reuses old if it can. It returns nil where a read needs its buffer first.
-func newBlockSource(f *Feed, conn socket.Conn, old *blockSource) *blockSource {
-	s := old
-	if s == nil || s.opened != 0 {
+// newBlockSource reuses s unless it is nil. It returns nil where a read needs its buffer first.
+func newBlockSource(f *Feed, conn socket.Conn, s *blockSource) *blockSource {
+	if s == nil {
 		s = &blockSource{feed: f}
 	}
 	s.socket = socket.NewReader(conn, s, s.socket)
@@ -140,23 +136,21 @@ func newBlockSource(f *Feed, conn socket.Conn, old *blockSource) *blockSource {
 
 func (s *blockSource) read() {
 	f := s.feed
-	s.opened = f.Source.opened
-	f.Calls++
+	s.call = f.Calls.Begin()
 	n, err := s.socket.Read()
-	f.Calls--
-	if s.opened == f.Source.opened {
+	if f.Calls.End(s.call) {
 		f.Err = err
 	} else {
 		n = 0
 	}
 	if s.room.Bytes != nil {
 		f.Commit(s.room, n)
+		s.room = mem.Room{}
 	}
-	s.room, s.opened = mem.Room{}, 0
 }
 
 func (s *blockSource) Room() []byte {
-	if s.opened == s.feed.Source.opened {
+	if s.feed.Calls.Current(s.call) {
 		s.room, _ = s.feed.TakeRoom(1, mem.Peeked) // which no budget refuses
 	}
 	return s.room.Bytes

@@ -138,58 +138,29 @@ func (s Sink) send(pieces []mem.Piece, pool *mem.Pool, view mem.Handle) (sent in
 	if s.Gathers() && len(pieces) > 1 {
 		return s.Gather(pieces, nil)
 	}
-	least, joinSize := mem.MinWrite, 2*mem.MinWrite
+	least, most := mem.MinWrite, 2*mem.MinWrite
 	if s.Packets() {
-		least, joinSize = math.MaxInt, 0
-		for i := range pieces {
-			joinSize += len(pieces[i].Bytes())
-		}
+		least, most = mem.MaxBlock, mem.MaxBlock
 	}
 	var scratch *mem.Block
 	defer func() { scratch.Release() }()
-	var rest []byte // of the piece before pieces[0]
-	for all := pieces; err == nil && (len(rest) > 0 || len(pieces) > 0); {
+	for skip := 0; err == nil && len(pieces) > 0; {
 		if view.Released() {
 			return sent, mem.ErrReleased
 		}
-		if len(rest) == 0 {
-			rest, pieces = pieces[0].Bytes(), pieces[1:]
+		out, n := pieces[0].Bytes()[skip:], 0
+		if len(out) < least && len(pieces) > 1 {
+			scratch.Release()
+			scratch, n = mem.JoinFront(pieces, skip, most, pool)
+			out = scratch.Bytes()[:n]
 		}
-		out := rest
-		rest = nil
-		if len(out) < least && len(pieces) > 0 {
-			if scratch == nil {
-				scratch = scratchFor(all, pool, joinSize)
-			}
-			out, rest, pieces = join(scratch.Bytes()[:joinSize], out, pieces)
-		}
-		var n int
 		n, err = Write(s.w, out)
 		sent += n
+		for skip += n; len(pieces) > 0 && skip >= len(pieces[0].Bytes()); pieces = pieces[1:] {
+			skip -= len(pieces[0].Bytes())
+		}
 	}
 	return sent, err
-}
-
-func scratchFor(pieces []mem.Piece, pool *mem.Pool, size int) *mem.Block {
-	if pool == nil {
-		pool = mem.PoolFor(pieces)
-	}
-	if size > mem.MaxBlock {
-		return pool.GetAnyway(size)
-	}
-	return pool.Working(size)
-}
-
-// join fills dst with first and then pieces. It returns the filled part, the rest of the piece that it
-// stopped in, and the pieces after that.
-func join(dst, first []byte, pieces []mem.Piece) (filled, rest []byte, after []mem.Piece) {
-	n := copy(dst, first)
-	for len(pieces) > 0 && n < len(dst) {
-		rest, pieces = pieces[0].Bytes(), pieces[1:]
-		copied := copy(dst[n:], rest)
-		n, rest = n+copied, rest[copied:]
-	}
-	return dst[:n], rest, pieces
 }
 
 // A vector is the argument of a gathered write. It is pooled because net.Buffers.WriteTo makes its

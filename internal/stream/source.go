@@ -18,51 +18,47 @@ type Source struct {
 	got   int64 // bytes that have come
 	empty uint8 // reads in a row that brought nothing
 	kind  kind
-
-	// opened counts the calls of Open. If it has changed during a read, what that brought is of the past.
-	opened uint32
 }
 
 // Open makes r the reader, with no limit.
 func (s *Source) Open(r io.Reader) {
 	s.r, s.limit, s.got, s.empty, s.kind = r, option.NoLimit, 0, 0, kindOf(r)
-	s.opened++
 }
 
-// Read reads into p until that has least bytes, and once if least is 0. It takes at most one byte past the
-// limit, and returns that one with ErrTooLarge. After too many reads in a row that bring nothing, in this call
-// or in earlier ones, it returns io.ErrNoProgress.
-func (s *Source) Read(p []byte, least int) (n int, err error) {
-	err = s.read(p, least, &n)
-	return n, err
-}
+// Packets reports whether each read is a packet.
+func (s *Source) Packets() bool { return s.kind == packets }
 
-// read is the one read loop. It keeps *done up to date, so that a panic of the source's loses nothing, and
-// stops if the source has s opened again.
-func (s *Source) read(p []byte, least int, done *int) error {
+// Read makes one read. It is for a caller that the source may use, which has to look again after each.
+func (s *Source) Read(p []byte) (int, error) { return s.ReadAtLeast(p, 0) }
+
+// ReadAtLeast is the one read loop. It takes at most one byte past the limit, and returns that one with
+// ErrTooLarge. After too many reads in a row that bring nothing, in this call or in earlier ones, it returns
+// io.ErrNoProgress.
+func (s *Source) ReadAtLeast(p []byte, least int) (done int, err error) {
 	if left := s.limit - s.got; int64(len(p)) > left {
-		p = p[:left+1]
+		p, least = p[:left+1], min(least, int(left+1))
 	}
-	for r, opened := s.r, s.opened; ; {
-		n, err := r.Read(p[:len(p):len(p)])
-		if uint(n) > uint(len(p)) {
-			panic(badCount(r, n, len(p)))
+	for r := s.r; ; {
+		var n int
+		n, err = r.Read(p[done:len(p):len(p)])
+		if uint(n) > uint(len(p)-done) {
+			panic(badCount(r, n, len(p)-done))
 		}
-		*done += n
-		s.got += int64(n)
+		done += n
 		if n > 0 || err != nil {
 			s.empty = 0
 		} else {
 			err = s.countEmptyRead()
 		}
-		if s.got > s.limit {
-			return mem.LimitError(s.limit)
+		if err != nil || done >= least {
+			break
 		}
-		if err != nil || *done >= least || opened != s.opened {
-			return err
-		}
-		p = p[n:]
 	}
+	s.got += int64(done)
+	if s.got > s.limit {
+		err = mem.LimitError(s.limit)
+	}
+	return done, err
 }
 
 func (s *Source) countEmptyRead() error {
@@ -105,5 +101,5 @@ func (s *Source) leastRoom() int {
 func (s *Source) ReadTo(out *mem.Outbox) (n int, err error) {
 	room := out.TakeRoom()
 	defer func() { out.Commit(room, n) }()
-	return s.Read(room.Bytes, 0)
+	return s.Read(room.Bytes)
 }

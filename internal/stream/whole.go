@@ -7,31 +7,31 @@ import (
 	"github.com/poolio/poolio/internal/option"
 )
 
-// An input is a Source that is being read to its end.
-type input struct {
+// A wholeRead is a Source that is being read to its end.
+type wholeRead struct {
 	Source
 	pool *mem.Pool
 	size int64 // what got is expected to reach; negative if unknown
 }
 
-// An input is set up by open and then measure, which are apart so that both inline.
-func (in *input) open(r io.Reader, k kind, o option.Settings) {
+// A wholeRead is set up by open and then measure, which are apart so that both inline.
+func (in *wholeRead) open(r io.Reader, k kind, o option.Settings) {
 	in.r, in.kind, in.limit, in.pool, in.size = r, k, o.Limit, o.Pool, o.Hint
 }
 
 // measure notes the size of a reader in memory. It cannot tell by itself that one is a poolio.Buffer.
-func (in *input) measure(isBuffer bool) {
+func (in *wholeRead) measure(isBuffer bool) {
 	if isBuffer || inMemory(in.r) {
 		in.takeLen()
 	}
 }
 
 //go:noinline
-func (in *input) takeLen() { in.kind, in.size = memory, int64(in.r.(interface{ Len() int }).Len()) }
+func (in *wholeRead) takeLen() { in.kind, in.size = memory, int64(in.r.(interface{ Len() int }).Len()) }
 
 // ReadView returns a handle to all of r.
 func ReadView(r io.Reader, isBuffer bool, o option.Settings) (mem.Handle, error) {
-	var in input
+	var in wholeRead
 	in.open(r, kindOf(r), o)
 	in.measure(isBuffer)
 	first, err := in.readFirstBlock()
@@ -42,7 +42,7 @@ func ReadView(r io.Reader, isBuffer bool, o option.Settings) (mem.Handle, error)
 }
 
 // gatherView goes on from the results of readFirstBlock.
-func (in *input) gatherView(first *mem.Block, err error) (mem.Handle, error) {
+func (in *wholeRead) gatherView(first *mem.Block, err error) (mem.Handle, error) {
 	var c mem.Chain
 	defer c.Release()
 	if first != nil {
@@ -60,7 +60,7 @@ func (in *input) gatherView(first *mem.Block, err error) (mem.Handle, error) {
 // ReadChain appends r to a Buffer's chain, until that holds more than limit bytes. It returns how many it
 // appended.
 func ReadChain(c *mem.Chain, r io.Reader, isBuffer bool, pool *mem.Pool, limit int) (int64, error) {
-	var in input
+	var in wholeRead
 	in.open(r, kindOf(r), option.Settings{Pool: pool, Hint: -1})
 	in.measure(isBuffer)
 	var err error
@@ -77,7 +77,7 @@ func ReadChain(c *mem.Chain, r io.Reader, isBuffer bool, pool *mem.Pool, limit i
 // readFirstBlock reads into one idle block until that is full. If there is none it reads nothing.
 //
 // Most whole reads are short, and much like the one before. For those, a chain would be a quarter of the cost.
-func (in *input) readFirstBlock() (_ *mem.Block, err error) {
+func (in *wholeRead) readFirstBlock() (_ *mem.Block, err error) {
 	want := in.pool.Guess()
 	if in.size >= 0 {
 		want = int(min(in.size, int64(in.pool.BlockSize()-1))) + 1
@@ -96,13 +96,13 @@ func (in *input) readFirstBlock() (_ *mem.Block, err error) {
 			b.Release()
 		}
 	}()
-	_, err = in.Read(b.Bytes(), len(b.Bytes()))
+	_, err = in.ReadAtLeast(b.Bytes(), len(b.Bytes()))
 	panicked = false
 	return b, err
 }
 
 // gather appends the input to c until got has reached until. It returns io.EOF if the input ends first.
-func (in *input) gather(c *mem.Chain, until int64) (err error) {
+func (in *wholeRead) gather(c *mem.Chain, until int64) (err error) {
 	if in.kind == memory && in.size == in.got {
 		return io.EOF // which needs no memory to find
 	}
@@ -116,15 +116,15 @@ func (in *input) gather(c *mem.Chain, until int64) (err error) {
 	return err
 }
 
-func (in *input) readRoom(c *mem.Chain, room mem.Room) (err error) {
+func (in *wholeRead) readRoom(c *mem.Chain, room mem.Room) (err error) {
 	n := 0
 	defer func() { c.Commit(room, n) }()
-	n, err = in.Read(room.Bytes, 0)
+	n, err = in.Read(room.Bytes)
 	return err
 }
 
 // nextBlock returns the size of the block to read into next.
-func (in *input) nextBlock() int {
+func (in *wholeRead) nextBlock() int {
 	blockSize := int64(in.pool.BlockSize())
 	want := blockSize
 	if in.size >= in.got {
@@ -148,12 +148,12 @@ func (in *input) nextBlock() int {
 
 // refused ends a read that the budget has no more room for. The input may have fitted exactly, which only
 // another read can tell; it goes to ordinary memory.
-func (in *input) refused(c *mem.Chain) error {
+func (in *wholeRead) refused(c *mem.Chain) error {
 	if in.got == 0 {
 		return c.Refuse(in.pool, in.leastRoom())
 	}
 	probe := make([]byte, max(minRead, in.leastRoom()))
-	n, err := in.Read(probe, 1)
+	n, err := in.ReadAtLeast(probe, 1)
 	if n == 0 {
 		return err
 	}
@@ -165,7 +165,7 @@ func (in *input) refused(c *mem.Chain) error {
 }
 
 // finish turns the error that ended the reading into the caller's.
-func (in *input) finish(err error) error {
+func (in *wholeRead) finish(err error) error {
 	if err != io.EOF {
 		return err
 	}
