@@ -36,7 +36,7 @@ const (
 func newReserve(blocks int) *reserve {
 	r := &reserve{slots: make([]slot, blocks), stack: make([]int, 0, blocks)}
 	for i := range r.hints {
-		r.hints[i].Store(&r.slots[0])
+		r.hints[i].Store(&r.slots[blocks-1])
 	}
 	return r
 }
