@@ -24,6 +24,8 @@ var errSinkPanicked = errors.New("poolio: the sink panicked, and a batch is lost
 // An empty BatchWriter holds no block, timer or goroutine. End with Close, which reports
 // whether the last records arrived. A BatchWriter is safe for concurrent use.
 type BatchWriter struct {
+	//	writers ──► batch, which fills ──take──► one goroutine's turn ──► sink
+	//	   └─► queue, while neither the batch nor the sink can take a record
 	mu sync.Mutex
 
 	// The records that wait. It has room only while another record may simply join them.

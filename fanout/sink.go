@@ -18,7 +18,7 @@ type sink struct {
 	stream.Sink
 	flush    func() error // nil if it has none; likewise breakOff
 	breakOff func()
-	settings option.Settings // with the hub's pool, which may be one that wipes its blocks
+	settings option.Settings // has the hub's pool to join pieces in, since that may wipe its blocks
 }
 
 func newSink(w io.Writer, pool *poolio.Pool) *sink {

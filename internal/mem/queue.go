@@ -12,6 +12,9 @@ type queue struct {
 }
 
 // A list is a queue's pooled storage.
+//
+//	pieces:  [ gone | first ... last | free ]
+//	                head
 type list struct {
 	pieces []Piece // zero before head, and beyond the length
 	head   int

@@ -8,6 +8,9 @@ import (
 )
 
 // A Feed is a reader's Window, with the Source that fills it.
+//
+//	Source ──Fill──► Window ──Send──► Sink
+//	   └──── ReadDirect, CopyDirect ────► the user, while nothing is buffered
 type Feed struct {
 	mem.Window
 	Source Source

@@ -11,7 +11,12 @@ import (
 	"github.com/poolio/poolio/internal/mem"
 )
 
-// A Sink is a writer, with what is known about it.
+// A Sink is a writer, with what is known about it. That decides how a queue of pieces goes out:
+//
+//	pieces:    [a] [b] [    large    ] [c]
+//	gathered:  one system call for all of them, uncopied
+//	packet:    [a b     large     c], copied
+//	any other: small ones joined to their neighbours, and large ones as they are
 type Sink struct {
 	w    io.Writer
 	kind kind

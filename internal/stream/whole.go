@@ -26,6 +26,8 @@ func (in *wholeRead) measure(isBuffer bool) {
 	}
 }
 
+// takeLen stays a call, or measure would be too costly to inline.
+//
 //go:noinline
 func (in *wholeRead) takeLen() { in.kind, in.size = memory, int64(in.r.(interface{ Len() int }).Len()) }
 

@@ -9,6 +9,8 @@ import (
 // A Queue lets goroutines through in the order that they came. Only the first is ever woken, and it
 // wakes the next as it leaves, so a turn costs the same however many are waiting.
 //
+//	Wake ──► first ◄─► waiter ◄─► last ◄── Wait
+//
 // The caller's own lock guards a Queue, and is held for every call. The zero Queue is empty.
 type Queue struct {
 	// Recheck, if set, is how often the first waiter looks again without being woken.
