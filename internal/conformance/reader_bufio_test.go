@@ -34,6 +34,53 @@ type bufioReader interface {
 	Size() int
 }
 
+// An oracle is a bufio.Reader with one fault mended: its Discard and WriteTo read on past an error that they
+// have yet to return, and so lose it. Here the source then gives that error again.
+type oracle struct {
+	*bufio.Reader
+	last    error
+	repeats bool
+}
+
+func newOracle(source io.Reader, size int) *oracle {
+	o := &oracle{Reader: bufio.NewReaderSize(nil, size)}
+	o.Reset(source)
+	return o
+}
+
+func (o *oracle) Reset(source io.Reader) {
+	if source == io.Reader(o) {
+		return
+	}
+	o.Reader.Reset(testio.ReaderFunc(func(p []byte) (n int, _ error) {
+		if !o.repeats || o.last == nil {
+			n, o.last = source.Read(p)
+		}
+		return n, o.last
+	}))
+}
+
+// repeat lasts until its result is called.
+func (o *oracle) repeat() (stop func()) {
+	if reflect.ValueOf(o.Reader).Elem().FieldByName("err").IsNil() {
+		o.last = nil
+	} else if o.last == nil {
+		o.last = io.ErrNoProgress
+	}
+	o.repeats = true
+	return func() { o.repeats = false }
+}
+
+func (o *oracle) Discard(n int) (int, error) {
+	defer o.repeat()()
+	return o.Reader.Discard(n)
+}
+
+func (o *oracle) WriteTo(w io.Writer) (int64, error) {
+	defer o.repeat()()
+	return o.Reader.WriteTo(w)
+}
+
 // text returns n bytes of lines, runes and broken runes.
 func text(random *rand.Rand, n int) []byte {
 	parts := []string{"\n", "\r\n", "\r", ",", "é", "世", "😀", "\xff", "\xe4\xb8", "a", "bc", "defghijk"}
@@ -55,9 +102,6 @@ type awkward struct {
 	random *rand.Rand
 	stuck  int   // empty reads to come
 	asked  []int // the length of each read
-
-	last    error // that it returned
-	repeats bool  // it returns that again, in place of reading on
 }
 
 func newAwkward(seed uint64) *awkward {
@@ -66,10 +110,6 @@ func newAwkward(seed uint64) *awkward {
 }
 
 func (a *awkward) Read(p []byte) (n int, err error) {
-	if a.repeats && a.last != nil {
-		return 0, a.last
-	}
-	defer func() { a.last = err }()
 	a.asked = append(a.asked, len(p))
 	if a.stuck > 0 {
 		a.stuck--
@@ -180,16 +220,9 @@ func FuzzReaderAgainstBufio(f *testing.F) {
 		}
 		ours := poolio.NewReaderSize(nextOurs(), int(size), poolio.WithPool(pool))
 		defer ours.Release()
-		std := bufio.NewReaderSize(nextStd(), int(size))
+		std := newOracle(nextStd(), int(size))
 		var history []string
 		for ; len(program) >= 2; program = program[2:] {
-			// bufio's Discard and WriteTo read on past an error that they have yet to return, and so lose it.
-			sources[1].repeats = program[0]%20 == 11 || program[0]%20 == 19
-			if reflect.ValueOf(std).Elem().FieldByName("err").IsNil() {
-				sources[1].last = nil
-			} else if sources[1].last == nil {
-				sources[1].last = io.ErrNoProgress
-			}
 			got := fmt.Sprintln(call(ours, program[0], program[1], nextOurs), ours.Buffered(), sources[0].asked)
 			want := fmt.Sprintln(call(std, program[0], program[1], nextStd), std.Buffered(), sources[1].asked)
 			if got != want {
@@ -279,7 +312,7 @@ func FuzzGrowingReaderAgainstBufio(f *testing.F) {
 		}
 		r := poolio.NewReader(nextOurs(), poolio.WithPool(pool))
 		defer r.Release()
-		ours, std := fullReads{bufioReader: r}, fullReads{bufioReader: bufio.NewReaderSize(nextStd(), r.Size())}
+		ours, std := fullReads{bufioReader: r}, fullReads{bufioReader: newOracle(nextStd(), r.Size())}
 		for i := 0; i+1 < len(program); i += 2 {
 			got, want := ours.call(program[i], program[i+1], nextOurs), std.call(program[i], program[i+1], nextStd)
 			if got != want {
