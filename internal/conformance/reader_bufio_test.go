@@ -285,8 +285,9 @@ func (r *fullReads) call(op, arg byte, source func() io.Reader) string {
 		return ""
 	}
 	outcome := call(r, op, arg, source)
-	r.canUnread = strings.HasSuffix(outcome, "<nil>") && !strings.HasPrefix(outcome, "Unread")
-	if strings.HasPrefix(outcome, "WriteTo") && !r.canUnread { // a sink's failure leaves any amount read ahead
+	succeeded, gaveNothing := strings.HasSuffix(outcome, "<nil>"), strings.Contains(outcome, `: "",`) || strings.HasPrefix(outcome, "Discard: 0")
+	r.canUnread = succeeded && !gaveNothing
+	if strings.HasPrefix(outcome, "WriteTo") && !succeeded { // a sink's failure leaves any amount read ahead
 		r.Reset(source())
 	}
 	return outcome
