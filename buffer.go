@@ -58,13 +58,6 @@ func (b *Buffer) unlimited() bool {
 	return b.limitBelowMax == 0 && (math.MaxInt > math.MaxInt32 || b.Len() < mem.MaxBlock)
 }
 
-// admits reports whether n more bytes fit the limit.
-func (b *Buffer) admits(n int) bool { return n == 0 || n <= b.limit()-b.Len() }
-
-func (b *Buffer) tooLarge(n int) error {
-	return fmt.Errorf("%w: %d bytes more in a Buffer of %d would pass its limit of %d", ErrTooLarge, n, b.Len(), b.limit())
-}
-
 // Len returns the number of unread bytes.
 func (b *Buffer) Len() int { return b.chain.Len() }
 
@@ -93,7 +86,7 @@ func (b *Buffer) Write(p []byte) (int, error) {
 		b.chain.Extend(len(p))
 		return copy(room, p), nil
 	}
-	return writeSlow(b, p)
+	return mem.Write(&b.chain, b.mem(), p, b.limit())
 }
 
 // WriteString is like Write.
@@ -102,7 +95,7 @@ func (b *Buffer) WriteString(s string) (int, error) {
 		b.chain.Extend(len(s))
 		return copy(room, s), nil
 	}
-	return writeSlow(b, s)
+	return mem.Write(&b.chain, b.mem(), s, b.limit())
 }
 
 // WriteByte is like Write.
@@ -112,18 +105,8 @@ func (b *Buffer) WriteByte(c byte) error {
 		room[0] = c
 		return nil
 	}
-	_, err := writeSlow(b, []byte{c})
+	_, err := mem.Write(&b.chain, b.mem(), []byte{c}, b.limit())
 	return err
-}
-
-func writeSlow[T string | []byte](b *Buffer, data T) (int, error) {
-	if !b.admits(len(data)) {
-		return 0, b.tooLarge(len(data))
-	}
-	if err := mem.Write(&b.chain, b.mem(), data); err != nil {
-		return 0, err
-	}
-	return len(data), nil
 }
 
 // WriteView is like Write, but shares large pieces of v instead of copying them.
@@ -132,13 +115,7 @@ func (b *Buffer) WriteView(v View) (int, error) {
 	if v.h.Released() {
 		return 0, ErrReleased
 	}
-	if !b.admits(v.Len()) {
-		return 0, b.tooLarge(v.Len())
-	}
-	if err := b.chain.WriteView(b.mem(), v.h); err != nil {
-		return 0, err
-	}
-	return v.Len(), nil
+	return b.chain.WriteView(b.mem(), v.h, b.limit())
 }
 
 // ReadFrom appends the bytes of r until its end, and returns how many they were.

@@ -1,6 +1,7 @@
 package mem
 
 import (
+	"fmt"
 	"math"
 	"slices"
 )
@@ -92,43 +93,54 @@ func (c *Chain) CopyTo(dst []byte) {
 	copy(dst, c.tail[c.read:])
 }
 
-// Write appends all of data to c, or nothing.
-func Write[T string | []byte](c *Chain, p *Pool, data T) error {
+// Write appends all of data to c, or nothing. It returns how much.
+func Write[T string | []byte](c *Chain, p *Pool, data T, limit int) (int, error) {
+	size, before := len(data), c.Len()
+	if size > 0 && size > limit-before {
+		return 0, tooLarge(size, before, limit)
+	}
 	if c.block == nil && uint(len(data)-1) < firstSize && p.blockSize >= firstSize {
 		// The loop's first turn, written out: a Buffer of a few bytes is a tenth faster for it.
 		if b := p.Idle(firstSize); b != nil {
 			c.block, c.tail = b, b.buf[:copy(b.buf, data)]
-			return nil
+			return size, nil
 		}
 	}
 	if !p.affords(len(data) - len(c.Room())) { // refused before it can crowd others out
-		return c.Refuse(p, len(data))
+		return 0, c.Refuse(p, len(data))
 	}
-	for before := c.Len(); len(data) > 0; {
+	for len(data) > 0 {
 		if len(c.tail) == cap(c.tail) && !c.addBlock(p, c.nextSize(p, len(data)), 1) {
 			c.Truncate(p, before)
-			return c.Refuse(p, len(data))
+			return 0, c.Refuse(p, len(data))
 		}
 		n := min(len(data), len(c.Room()))
 		c.tail = append(c.tail, data[:n]...)
 		data = data[n:]
 	}
-	return nil
+	return size, nil
+}
+
+func tooLarge(more, have, limit int) error {
+	return fmt.Errorf("%w: %d bytes more in a Buffer of %d would pass its limit of %d", ErrTooLarge, more, have, limit)
 }
 
 // WriteView appends all of h's bytes to c, or nothing. It shares large pieces, unless they fit the room
 // of a chain that has been joined: its user is likely to join it again, which would copy everything.
-func (c *Chain) WriteView(p *Pool, h Handle) error {
-	before := c.Len()
+func (c *Chain) WriteView(p *Pool, h Handle, limit int) (int, error) {
+	size, before := h.Len(), c.Len()
+	if size > 0 && size > limit-before {
+		return 0, tooLarge(size, before, limit)
+	}
 	for _, piece := range h.Pieces() {
 		if piece.Shareable(minChained) && (!c.joined || len(piece.data) > len(c.Room())) {
 			c.share(p, piece)
-		} else if err := Write(c, p, piece.data); err != nil {
+		} else if _, err := Write(c, p, piece.data, limit); err != nil {
 			c.Truncate(p, before)
-			return err
+			return 0, err
 		}
 	}
-	return nil
+	return size, nil
 }
 
 // Grow makes Room at least n bytes long, if it can get the memory.
@@ -269,23 +281,19 @@ func (c *Chain) Release() {
 	}
 }
 
+// release is apart so that Release inlines.
 func (c *Chain) release() {
 	if c.done.list != nil {
 		c.done.release()
 	}
-	b := c.block
-	c.forget()
-	b.Release()
-}
-
-// forget makes the chain empty, once the references of its pieces and its tail have gone elsewhere.
-func (c *Chain) forget() {
 	if c.former != nil || c.holder != nil {
 		c.former.Release()
 		c.former = nil
 		untrack(&c.holder)
 	}
+	b := c.block
 	c.block, c.tail, c.read, c.promised, c.joined = nil, nil, 0, 0, false
+	b.Release()
 }
 
 // open makes b the tail, with the caller's reference to it.

@@ -31,7 +31,7 @@ func (c *Chain) Commit(room Room, n int) {
 	if n == 0 && !adjoins {
 		room.block.Release()
 		if c.block == nil && c.done.list == nil {
-			c.forget()
+			c.release()
 		}
 		return
 	}
@@ -76,7 +76,7 @@ func (c *Chain) Reattach(from *Chain) {
 	from.close()
 	c.done.moveTo(&from.done)
 	from.done.moveTo(&c.done)
-	from.forget()
+	from.release()
 }
 
 // Pin fills an empty chain with new references to h's pieces, so that they outlast h's release.

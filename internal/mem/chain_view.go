@@ -79,18 +79,18 @@ func (c *Chain) pinned() int64 {
 func (c *Chain) freezeIn(b *Block) Handle {
 	n := c.Len()
 	c.CopyTo(b.buf)
-	c.Release()
+	c.release()
 	return b.hold(b.buf[:n], kindView)
 }
 
 func (c *Chain) freezeInPlace() (h Handle) {
 	if c.done.list == nil && c.Len() > 0 {
-		h = c.block.hold(c.tail[c.read:], kindView)
+		h, c.block = c.block.hold(c.tail[c.read:], kindView), nil
 	} else {
 		c.close()
 		h = c.done.hold()
 	}
-	c.forget()
+	c.release()
 	return h
 }
 

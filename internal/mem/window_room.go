@@ -209,12 +209,12 @@ func (w *Window) hasFree(n int) bool {
 // slide moves the unread bytes to the start of their block, if that is private and has at least size
 // bytes. It reports whether it did, and leaves them to be shown.
 func (w *Window) slide(size int) bool {
-	if w.rest.list != nil || !w.block.private() || !w.mayFill(w.block) || len(w.block.buf) < size {
+	b := w.block
+	if w.rest.list != nil || !w.mayFill(b) || b.others.Load() != 0 || len(b.buf) < size {
 		return false
 	}
 	w.offset += int64(w.At)
-	w.At, w.end = 0, copy(w.block.buf, w.Bytes[w.At:w.end])
-	w.Bytes = w.block.buf[:0]
+	w.At, w.end, w.Bytes = 0, copy(b.buf, w.Bytes[w.At:w.end]), b.buf
 	return true
 }
 
