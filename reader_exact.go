@@ -38,10 +38,11 @@ func (r *Reader) next(in *input, n int, slow func(*Reader, int) ([]byte, error))
 }
 
 func (r *Reader) nextSlow(n int) ([]byte, error) {
-	// A relay of short packets gets here for most of them, and is a tenth faster for going straight to Fill.
+	// A relay of short packets gets here for most of them, and is a tenth faster for going straight to Fill
+	// and staying there.
 	for in := r.in; in.Len() < n && n <= min(r.size, r.limit) && r.direct(); {
 		in.last = 0
-		_ = in.Fill(n, mem.Exact) // which no budget refuses
+		_ = in.Fill(n, mem.Exact, true) // which no budget refuses
 		if rest := in.Bytes[in.At:]; n <= len(rest) {
 			in.At, in.last = in.At+n, 0
 			return rest[:n:n], nil

@@ -60,7 +60,7 @@ func (r *Reader) fill(want int, need mem.Need) error {
 	var err error
 	r.in.last &^= runeBits | marked
 	if !r.hooked() || r.runHooks(want) {
-		err = r.in.Fill(want, need)
+		err = r.in.Fill(want, need, false)
 	}
 	r.in.last &^= marked // the source may have read lines
 	return err

@@ -74,6 +74,16 @@ func (w *Window) Commit(room Room, n int) {
 	}
 }
 
+// CommitPart is like Commit, but leaves the rest of the room out. It reports whether it could.
+func (w *Window) CommitPart(room *Room, n int) bool {
+	if !w.unpinnedRoom || n == len(room.Bytes) || w.mode == Packets || w.checked != nil {
+		return false
+	}
+	w.end += n
+	w.Bytes, room.Bytes = w.Bytes[:w.end], room.Bytes[n:]
+	return true
+}
+
 func (w *Window) commitPinned(room Room, n int) {
 	defer room.block.Release()
 	switch {

@@ -43,8 +43,8 @@ func (f *Feed) Open(r io.Reader, p *mem.Pool, size int, mode mem.Mode) {
 }
 
 // Fill makes one read, on the way to having want bytes buffered. It leaves the source's error in Err, and
-// returns only the budget's.
-func (f *Feed) Fill(want int, need mem.Need) error {
+// returns only the budget's. With more, it goes on reading for as long as that takes no new room.
+func (f *Feed) Fill(want int, need mem.Need, more bool) error {
 	switch {
 	case f.Mode() == mem.InPlace:
 		f.Err = io.EOF
@@ -65,6 +65,10 @@ func (f *Feed) Fill(want int, need mem.Need) error {
 		f.Commit(room, n)
 	}()
 	n, err := f.Source.Read(room.Bytes)
+	for more && err == nil && f.Len()+n < want && f.CommitPart(&room, n) {
+		n = 0 // in case the source panics
+		n, err = f.Source.Read(room.Bytes)
+	}
 	if err != nil && f.Calls.Current(call) {
 		f.Err = err
 	}
