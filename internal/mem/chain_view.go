@@ -8,6 +8,11 @@ import "slices"
 // Freeze empties the chain into a handle. A copy may overdraw the budget, since it frees more than it takes.
 func (c *Chain) Freeze(p *Pool) Handle {
 	if n := c.Len(); n > 0 && n <= MaxBlock && wasteful(n, c.pinned()) {
+		if b := p.Idle(n); b != nil { // overdraw and freezeIn, written out for the smallest documents
+			c.CopyTo(b.buf)
+			c.release()
+			return b.Freeze(n)
+		}
 		return c.freezeIn(p.overdraw(n, false))
 	}
 	return c.freezeInPlace().trackedBy(p)

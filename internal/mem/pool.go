@@ -119,16 +119,14 @@ func (p *Pool) Guess() int { return int(p.guess.Load()) }
 
 // Saw tells the pool that a whole read came to n bytes.
 func (p *Pool) Saw(n int64) {
-	if guess := p.guess.Load(); n >= guess || n < guess/2 {
-		p.revise(n)
+	guess := p.guess.Load()
+	if n < guess && n >= guess/2 {
+		return
 	}
-}
-
-func (p *Pool) revise(n int64) {
 	// One more byte leaves room for the read that finds the end. Rounding makes the store rare, which
 	// keeps the word in every core's cache.
 	size := int64(p.classFor(int(min(n, int64(p.blockSize-1))) + 1).size)
-	if p.guess.Load() != size {
+	if guess != size {
 		p.guess.Store(size)
 	}
 }

@@ -202,6 +202,9 @@ func grow(dst []byte, n, given int, pool *mem.Pool) []byte {
 	if need <= cap(dst) {
 		return dst
 	}
+	if cap(dst) == 0 {
+		return pool.Ordinary(n)[:0]
+	}
 	grown := pool.Ordinary(grownCap(need, given))
 	clear(grown[need:])
 	return grown[:copy(grown, dst)]

@@ -21,8 +21,7 @@ func Copy(dst io.Writer, r io.Reader, isBuffer bool, o option.Settings) (int64, 
 	if n, done, err := in.CopyDirect(sink); done {
 		return n, err
 	}
-	_, resumes := dst.(interface{ Resume() }) // a poolio.Writer, whose ReadFrom loses nothing at an error
-	if sink.HasReadFrom() && in.limit != option.NoLimit && (resumes && !in.Packets() || sink.kernelReads(in.r)) {
+	if in.limit != option.NoLimit && sink.HasReadFrom() && (sink.resumes() && !in.Packets() || sink.kernelReads(in.r)) {
 		if n, err := in.copyToLimit(sink); err != nil || in.got < in.limit {
 			return n, err
 		}
@@ -91,6 +90,12 @@ func (in *wholeRead) copyToLimit(dst Sink) (int64, error) {
 // HasReadFrom reports whether ReadFrom may be called.
 func (s Sink) HasReadFrom() bool {
 	_, ok := s.w.(io.ReaderFrom)
+	return ok
+}
+
+// resumes reports whether the sink is a poolio.Writer, whose ReadFrom loses nothing at an error.
+func (s Sink) resumes() bool {
+	_, ok := s.w.(interface{ Resume() })
 	return ok
 }
 
