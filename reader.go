@@ -28,15 +28,14 @@ const (
 type Reader struct {
 	_ noCopy
 
-	in    *input // own, or the inner Reader's
-	limit int    // the largest item
-	own   input
-
-	size   int // the most that is read ahead
+	in     *input // own, or the inner Reader's
+	limit  int    // the largest item
+	size   int    // the most that is read ahead
 	pool   *mem.Pool
 	before func() error
 	inner  *Reader // the source, if r shares its input
 	start  int64   // in's offset when r began
+	own    input
 }
 
 // An input is the state of one stream. Nested Readers share it, so the bytes that the outer one has not

@@ -69,7 +69,7 @@ func (w *Window) Commit(room Room, n int) {
 		w.commitPinned(room, n)
 	}
 	w.EndLoans() // any that the source took
-	if n > 0 && w.mode == Growing && (w.readSize > SmallSize || w.Len() >= SmallSize) {
+	if (w.readSize > SmallSize || w.Len() >= SmallSize) && n > 0 && w.mode == Growing {
 		w.adapt()
 	}
 }
