@@ -193,8 +193,10 @@ func smallViewRivals(string) []rival {
 }
 
 func heapPerSmallView() (ours, common float64) {
+	// The clones come first, since the views' records are freed only some time after them.
+	common = heapForEach(func() []byte { return bytes.Clone(smallValue) })
 	pool := poolio.NewPool(poolio.PoolConfig{})
-	return heapForEach(func() poolio.View { return smallView(pool) }), heapForEach(func() []byte { return bytes.Clone(smallValue) })
+	return heapForEach(func() poolio.View { return smallView(pool) }), common
 }
 
 // heapForEach returns the heap that each of a million values takes, besides its place in their slice.

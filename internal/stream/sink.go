@@ -153,7 +153,8 @@ func (s Sink) send(pieces []mem.Piece, pool *mem.Pool, view mem.Handle) (sent in
 		if view.Released() {
 			return sent, mem.ErrReleased
 		}
-		out, n := pieces[0].Bytes()[skip:], 0
+		var n int
+		out := pieces[0].Bytes()[skip:]
 		if len(out) < least && len(pieces) > 1 {
 			scratch.Release()
 			scratch, n = mem.JoinFront(pieces, skip, most, pool)
