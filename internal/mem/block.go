@@ -26,26 +26,30 @@ type Block struct {
 
 // newBlock returns a block that is idle, and not yet counted.
 func (p *Pool) newBlock(buf []byte, c *class, kind *blockKind) *Block {
-	// A small block's bookkeeping is most of its memory, so it goes without padding.
-	padded := len(buf) >= firstSize
-	b := &Block{buf: buf, pool: p, class: c, record: newOf[record](padded)}
+	b := &Block{buf: buf, pool: p, class: c}
+	if len(buf) < firstSize { // its bookkeeping is most of its memory, so it goes without padding
+		b.record, b.own = new(record), new(lease)
+	} else {
+		b.record, b.own = &new(paddedRecord).record, &new(paddedLease).lease
+	}
 	b.record.kind = kind
-	if p.checker == nil {
-		b.own = newOf[lease](padded)
+	if p.checker != nil {
+		b.own = nil
 	}
 	return b
 }
 
-// newOf returns a new T. If padded, it shares no cache line with another core's.
-func newOf[T record | lease](padded bool) *T {
-	if !padded {
-		return new(T)
+// These each fill a cache line, so that they share none with another core's.
+type (
+	paddedRecord struct {
+		record
+		_ [40]byte
 	}
-	return &new(struct {
-		value T
-		_     [64]byte
-	}).value
-}
+	paddedLease struct {
+		lease
+		_ [16]byte
+	}
+)
 
 // ordinaryBlock wraps memory that the pool does not count, and that the collector takes after its one use.
 func (p *Pool) ordinaryBlock(buf []byte) *Block {
