@@ -86,7 +86,5 @@ func (c *Chain) Pin(h Handle) {
 		c.tail, c.block = pieces[0].data, pieces[0].block.retain()
 		return
 	}
-	for _, p := range pieces {
-		c.done.push(Piece{p.data, p.block.retain()})
-	}
+	c.done.pushShared(pieces)
 }

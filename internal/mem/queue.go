@@ -52,6 +52,13 @@ func (q *queue) push(p Piece) {
 	q.size += len(p.data)
 }
 
+// pushShared appends new references to some pieces.
+func (q *queue) pushShared(pieces []Piece) {
+	for _, p := range pieces {
+		q.push(Piece{p.data, p.block.retain()})
+	}
+}
+
 // pushFront is like push, for the other end.
 func (q *queue) pushFront(p Piece) {
 	if q.list == nil || q.list.head == 0 {

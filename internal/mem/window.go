@@ -80,9 +80,7 @@ func (w *Window) Init(p *Pool, size int, mode Mode) {
 
 // Hold fills an InPlace Window with new references to h's pieces.
 func (w *Window) Hold(h Handle) {
-	for _, p := range h.Pieces() {
-		w.rest.push(Piece{p.data, p.block.retain()})
-	}
+	w.rest.pushShared(h.Pieces())
 	if w.rest.list != nil {
 		w.setFront(w.rest.popFront(), false)
 	}
@@ -148,6 +146,11 @@ func (w *Window) setFront(p Piece, keepLoans bool) {
 	}
 }
 
+// moveFront copies Front to b, which becomes the front piece with the caller's reference to it.
+func (w *Window) moveFront(b *Block, keepLoans bool) {
+	w.setFront(Piece{append(b.buf[:0], w.Front()...), b}, keepLoans)
+}
+
 // Join makes Front at least n bytes long, for n up to Len. Its error is the budget's.
 func (w *Window) Join(n int, need Need) error {
 	if n <= w.end-w.At {
@@ -172,7 +175,7 @@ func (w *Window) join(n int, need Need) error {
 		if err != nil {
 			return err
 		}
-		w.setFront(Piece{append(b.buf[:0], w.Front()...), b}, need == Peeked)
+		w.moveFront(b, need == Peeked)
 	}
 	w.pull(n - len(w.Front()))
 	return nil
@@ -273,8 +276,7 @@ func (w *Window) Leave(p, own *Pool) {
 	case w.At == w.end:
 		w.setFront(Piece{}, false)
 	default:
-		b := own.GetAnyway(len(w.Front()))
-		w.setFront(Piece{b.buf[:copy(b.buf, w.Front())], b}, false)
+		w.moveFront(own.GetAnyway(len(w.Front())), false)
 	}
 }
 

@@ -230,7 +230,7 @@ func (w *Window) slide(size int) bool {
 
 // moveTo copies all the unread bytes to b, which becomes the front with the caller's reference to it.
 func (w *Window) moveTo(b *Block) {
-	w.setFront(Piece{append(b.buf[:0], w.Front()...), b}, false)
+	w.moveFront(b, false)
 	if w.rest.list != nil {
 		w.pull(w.rest.size)
 	}
