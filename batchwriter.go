@@ -42,7 +42,7 @@ type BatchWriter struct {
 	closed bool
 	timer  *time.Timer // running while batch has records
 
-	sink     io.Writer
+	sink     stream.Sink
 	maxDelay time.Duration
 }
 
@@ -53,8 +53,8 @@ type BatchWriter struct {
 // A size of zero or less means 64 KiB. With a maxDelay of zero or less, each record is
 // written at once. It honours [WithPool].
 func NewBatchWriter(w io.Writer, size int, maxDelay time.Duration, opts ...Option) *BatchWriter {
-	b := &BatchWriter{sink: w, maxDelay: maxDelay}
-	b.batch.InitBatch(resolve(opts).Pool, writerSize(size, stream.NewSink(w)))
+	b := &BatchWriter{sink: stream.NewSink(w), maxDelay: maxDelay}
+	b.batch.InitBatch(resolve(opts).Pool, writerSize(size, b.sink))
 	return b
 }
 
@@ -118,7 +118,7 @@ func addRecord[T string | []byte](b *BatchWriter, record T, alone func(*BatchWri
 func (b *BatchWriter) fits(n int) bool { return n == 0 || n < b.batch.Available() && b.maxDelay > 0 }
 
 func (b *BatchWriter) writeAlone(record []byte) error {
-	_, err := stream.Write(b.sink, record)
+	_, err := b.sink.Write(record)
 	return err
 }
 
@@ -177,7 +177,7 @@ func (b *BatchWriter) turn(batch *mem.Chain, then func() error) {
 		b.writers.Wake()
 		b.flushers.Wake()
 	}()
-	_, failed := stream.Send(b.sink, batch)
+	_, failed := b.sink.Send(batch)
 	if failed == nil && then != nil {
 		failed = then()
 	}

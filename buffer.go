@@ -184,7 +184,7 @@ func (b *Buffer) WriteTo(w io.Writer) (int64, error) {
 		out.Discard(sent)
 		b.chain.Reattach(&out)
 	}()
-	sent, err := stream.Send(w, &out)
+	sent, err := stream.NewSink(w).Send(&out)
 	return int64(sent), err
 }
 

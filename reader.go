@@ -22,8 +22,8 @@ const (
 // A slice that it returns is borrowed: it is valid until the next call that reads the
 // source or consumes bytes, other than a Discard or Skip of buffered ones.
 //
-// A Reader holds no block once it has returned io.EOF with nothing lent or
-// buffered, nor while it waits, drained, on a TCP or Unix connection. Call Release
+// A Reader holds no block when it is drained with nothing lent, nor while it waits on a
+// TCP or Unix connection. Under TLS or a wrapper it waits in 512 bytes. Call Release
 // when leaving one before its end. A Reader is for one goroutine at a time.
 type Reader struct {
 	_ noCopy
@@ -57,10 +57,11 @@ type input struct {
 type lastRead uint16
 
 const (
-	unreadable lastRead = 1 << 8 // the byte can be unread
-	marked     lastRead = 1 << 9 // the byte ended a ReadSlice, and the line index is of it
+	unreadable lastRead = 1 << 8  // the byte can be unread
+	marked     lastRead = 1 << 9  // the byte ended a ReadSlice, and the line index is of it
+	lent       lastRead = 1 << 10 // the byte ended another slice that is on loan
 
-	runeShift = 10 // above this is the size of a rune that can be unread
+	runeShift = 11 // above this is the size of a rune that can be unread
 	runeBits  = 7 << runeShift
 )
 

@@ -55,7 +55,7 @@ func (r *Reader) peekErr() error {
 // filled by the source directly.
 func (r *Reader) Read(p []byte) (int, error) {
 	in := r.in
-	if in.At == len(in.Bytes) || len(p) == 0 {
+	if len(p) >= len(in.Bytes)-in.At || len(p) == 0 {
 		return r.readSlow(p)
 	}
 	n := copy(p, in.Bytes[in.At:])
@@ -93,6 +93,7 @@ func (r *Reader) readBuffered(p []byte) int {
 	n := copy(p, in.Front())
 	in.Advance(n)
 	in.last = unreadable | lastRead(p[n-1])
+	in.dropIfDrained()
 	return n
 }
 
@@ -118,7 +119,7 @@ func (r *Reader) readDirect(p []byte) (int, error) {
 // ReadByte returns the next byte.
 func (r *Reader) ReadByte() (byte, error) {
 	in := r.in
-	if at := in.At; uint(at) < uint(len(in.Bytes)) {
+	if at := in.At; uint(at+1) < uint(len(in.Bytes)) { // the last byte gives the block back
 		c := in.Bytes[at]
 		in.At, in.last = at+1, unreadable|lastRead(c)
 		return c, nil
@@ -144,7 +145,7 @@ func (r *Reader) readByteSlow() (byte, error) {
 // character it consumes one, and returns [utf8.RuneError] with a size of 1.
 func (r *Reader) ReadRune() (c rune, size int, err error) {
 	in := r.in
-	if at := in.At; uint(at) < uint(len(in.Bytes)) && in.Bytes[at] < utf8.RuneSelf {
+	if at := in.At; uint(at+1) < uint(len(in.Bytes)) && in.Bytes[at] < utf8.RuneSelf {
 		c := in.Bytes[at]
 		in.At, in.last = at+1, 1<<runeShift|unreadable|lastRead(c)
 		return rune(c), 1, nil
@@ -159,6 +160,7 @@ func (r *Reader) ReadRune() (c rune, size int, err error) {
 	c, size = utf8.DecodeRune(front)
 	in.Advance(size)
 	in.last = lastRead(size)<<runeShift | unreadable | lastRead(front[size-1])
+	in.dropIfDrained()
 	return c, size, nil
 }
 

@@ -93,6 +93,7 @@ func (r *Reader) Take(n int) (View, error) {
 	in := r.in
 	in.last = 0
 	h, err := in.Take(n, in.Err == io.EOF)
+	in.dropIfDrained()
 	return View{h: h}, err
 }
 
@@ -100,7 +101,7 @@ func (r *Reader) Take(n int) (View, error) {
 // then consumes nothing.
 func (r *Reader) ReadBE(n int) (uint64, error) {
 	in := r.in
-	if rest := in.Bytes[in.At:]; len(rest) >= 8 && uint(n-1) < 8 {
+	if rest := in.Bytes[in.At:]; len(rest) > 8 && uint(n-1) < 8 {
 		in.At, in.last = in.At+n, 0
 		return binary.BigEndian.Uint64(rest) >> (uint(64-8*n) & 63), nil
 	}
@@ -111,7 +112,7 @@ func (r *Reader) ReadBE(n int) (uint64, error) {
 // ReadLE is like ReadBE for a little-endian integer.
 func (r *Reader) ReadLE(n int) (uint64, error) {
 	in := r.in
-	if rest := in.Bytes[in.At:]; len(rest) >= 8 && uint(n-1) < 8 {
+	if rest := in.Bytes[in.At:]; len(rest) > 8 && uint(n-1) < 8 {
 		in.At, in.last = in.At+n, 0
 		return binary.LittleEndian.Uint64(rest) & (^uint64(0) >> (uint(64-8*n) & 63)), nil
 	}
@@ -128,6 +129,7 @@ func (r *Reader) readWord(n int) (word [maxIntSize]byte, err error) {
 	if err == nil {
 		copy(word[:n], r.in.Front())
 		r.in.Advance(n)
+		r.in.dropIfDrained()
 	}
 	return word, err
 }
@@ -143,6 +145,7 @@ func (r *Reader) ReadUvarint() (uint64, error) {
 		switch v, n := binary.Uvarint(rest); {
 		case n > 0:
 			r.in.Advance(n)
+			r.in.dropIfDrained()
 			return v, nil
 		case n < 0 || len(rest) >= binary.MaxVarintLen64:
 			return 0, errVarintOverflow

@@ -102,9 +102,7 @@ func (in *input) stopped() bool { return in.Err != nil || in.released }
 
 // takeErr returns why there are no more bytes, and forgets it. With nothing buffered it gives back the block.
 func (r *Reader) takeErr() error {
-	if r.in.Len() == 0 {
-		r.in.drop()
-	}
+	r.in.dropIfDrained()
 	return r.in.forgetErr()
 }
 
@@ -115,6 +113,13 @@ func (in *input) forgetErr() error {
 		return ErrReleased
 	}
 	return err
+}
+
+// dropIfDrained ends a call that lends nothing, so that a reader which is then left unused holds no block.
+func (in *input) dropIfDrained() {
+	if in.Len() == 0 {
+		in.drop()
+	}
 }
 
 // drop gives back the block of an input that has nothing buffered.

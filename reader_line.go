@@ -106,7 +106,7 @@ func (r *Reader) readFragment(delim byte, scanned, most int) (line []byte, err e
 	}
 	line = r.borrow(scanned)
 	if scanned > 0 {
-		r.in.last = unreadable | lastRead(line[scanned-1])
+		r.in.last = lent | unreadable | lastRead(line[scanned-1])
 	}
 	return line, err
 }
@@ -168,6 +168,7 @@ func (r *Reader) ReadBytes(delim byte) ([]byte, error) {
 	if err == nil {
 		line := make([]byte, len(last))
 		copy(line, last)
+		r.in.dropIfDrained()
 		return line, nil
 	}
 	fragments, length, err := r.collect(delim, last, err)
@@ -175,7 +176,7 @@ func (r *Reader) ReadBytes(delim byte) ([]byte, error) {
 	for _, fragment := range fragments {
 		line = append(line, fragment...)
 	}
-	r.dropIfDrained(err)
+	r.in.dropIfDrained()
 	return line, err
 }
 
@@ -183,7 +184,9 @@ func (r *Reader) ReadBytes(delim byte) ([]byte, error) {
 func (r *Reader) ReadString(delim byte) (string, error) {
 	last, err := r.firstFragment(delim)
 	if err == nil {
-		return string(last), nil
+		line := string(last)
+		r.in.dropIfDrained()
+		return line, nil
 	}
 	fragments, length, err := r.collect(delim, last, err)
 	var line strings.Builder
@@ -191,7 +194,7 @@ func (r *Reader) ReadString(delim byte) (string, error) {
 	for _, fragment := range fragments {
 		line.Write(fragment)
 	}
-	r.dropIfDrained(err)
+	r.in.dropIfDrained()
 	return line.String(), err
 }
 
@@ -217,13 +220,6 @@ func (r *Reader) collect(delim byte, last []byte, err error) (fragments [][]byte
 		fragments = append(fragments, last)
 	}
 	return fragments, length + len(last), err
-}
-
-// dropIfDrained gives back the block after a call that failed, and has copied the last bytes.
-func (r *Reader) dropIfDrained(err error) {
-	if err != nil && r.in.Len() == 0 {
-		r.in.drop()
-	}
 }
 
 // A search is how many bytes from an offset are known not to hold a delimiter.
@@ -283,6 +279,7 @@ func (r *Reader) SkipUntil(delim string) error {
 		rest := r.in.Front()
 		if n := endOf(delim, rest, 0); n > 0 {
 			r.in.Advance(n)
+			r.in.dropIfDrained()
 			return nil
 		}
 		begun = begun || len(rest) > 0

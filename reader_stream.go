@@ -34,6 +34,9 @@ func (r *Reader) pass(n int64, consume func(size int) (int, error)) (passed int6
 		passed += int64(size)
 		r.in.last = 0 // whatever consume has read
 	}
+	if passed > 0 {
+		r.in.dropIfDrained()
+	}
 	return passed, err
 }
 
@@ -51,7 +54,7 @@ func (r *Reader) CopyN(w io.Writer, n int64) (written int64, err error) {
 
 // Skip is like ReadRange, but drops the bytes.
 func (r *Reader) Skip(n int) error {
-	if in := r.in; uint(n-1) < uint(len(in.Bytes)-in.At) {
+	if in := r.in; n > 0 && n < len(in.Bytes)-in.At {
 		in.At += n
 		in.last = 0
 		return nil
@@ -63,7 +66,7 @@ func (r *Reader) Skip(n int) error {
 // Discard skips the next n bytes, and returns how many there were. If they were fewer it also
 // returns why.
 func (r *Reader) Discard(n int) (discarded int, err error) {
-	if in := r.in; uint(n-1) < uint(len(in.Bytes)-in.At) {
+	if in := r.in; n > 0 && n < len(in.Bytes)-in.At {
 		in.At += n
 		in.last = 0
 		return n, nil
@@ -74,8 +77,12 @@ func (r *Reader) Discard(n int) (discarded int, err error) {
 func (r *Reader) discardSlow(n int) (discarded int, err error) {
 	if n >= 0 && n <= r.in.Len() && !r.in.released { // the loans stay valid
 		if n > 0 {
+			copied := r.in.last&(unreadable|marked|lent) == unreadable // by the last call, so there are none
 			r.in.last = 0
 			r.in.Skip(n)
+			if copied {
+				r.in.dropIfDrained()
+			}
 		}
 		return n, nil
 	}

@@ -97,7 +97,7 @@ func (v View) WriteTo(w io.Writer) (int64, error) {
 	if v.h.Released() {
 		return 0, ErrReleased
 	}
-	n, err := stream.SendView(w, v.h)
+	n, err := stream.NewSink(w).SendView(v.h)
 	return int64(n), err
 }
 

@@ -193,7 +193,7 @@ func (w *Writer) send(more []mem.Piece, keepBlock bool) int {
 		}
 	}()
 	if more == nil {
-		sent, err = stream.Send(w.sink.Writer(), &unsent)
+		sent, err = w.sink.Send(&unsent)
 	} else {
 		var one [1]mem.Piece
 		sent, err = w.sink.Gather(unsent.Pieces(&one), more)

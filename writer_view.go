@@ -26,6 +26,7 @@ func (w *Writer) WriteView(v View) (int, error) {
 	var held mem.Chain // in case the sink releases v
 	held.Pin(v.h)
 	defer held.Release()
+	defer w.out.PinLoan().Release()
 	if w.sink.Packets() {
 		return w.Write(held.Join(mem.PoolFor(v.h.Pieces())))
 	}

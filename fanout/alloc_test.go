@@ -37,7 +37,7 @@ func TestPublishingAndDeliveringAllocateNothing(t *testing.T) {
 				left -= <-written
 			}
 		}
-		wantEqual(t, fmt.Sprint("allocations for 60 messages of ", size), testio.Allocations(round), 0)
+		wantEqual(t, fmt.Sprint("allocations for 60 messages of ", size), testio.Allocations(0, round), 0)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 func TestReadingABodyAllocatesNothing(t *testing.T) {
 	data, body := make([]byte, 200_000), new(spy)
 	r := &http.Request{Body: body, ContentLength: int64(len(data))}
-	if got := testio.Allocations(func() {
+	if got := testio.Allocations(0, func() {
 		body.Data = data
 		v, _ := httpbuf.ReadRequestBody(r, MiB, poolio.WithPool(nil))
 		v.Release()

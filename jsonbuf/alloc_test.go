@@ -52,7 +52,7 @@ func TestOnlyValueAllocates(t *testing.T) {
 			return stream.Close()
 		},
 	} {
-		if got := testio.Allocations(func() {
+		if got := testio.Allocations(0, func() {
 			if err := f(); err != nil {
 				t.Fatal(err)
 			}

@@ -18,7 +18,7 @@ import (
 
 func wantAllocs(t *testing.T, what string, want int, f func()) {
 	t.Helper()
-	wantEqual(t, "allocations of "+what, testio.Allocations(f), want)
+	wantEqual(t, "allocations of "+what, testio.Allocations(want, f), want)
 }
 
 func TestWholeReadsAllocateOnlyTheResult(t *testing.T) {
@@ -131,11 +131,11 @@ func TestReaderAllocatesNothingPerFrame(t *testing.T) {
 	}
 }
 
-func TestResetToAConnectionAllocatesOnlyItsRawHandle(t *testing.T) {
+func TestResetToAConnectionAllocatesNothing(t *testing.T) {
 	near, _ := testio.Conns(t, "tcp")
 	r := poolio.NewReader(near)
 	defer r.Release()
-	wantAtMost(t, "allocations", testio.Allocations(func() { r.Reset(near) }), 1)
+	wantAllocs(t, "Reset", 0, func() { r.Reset(near) })
 }
 
 func TestWritersAllocateNothing(t *testing.T) {

@@ -413,14 +413,16 @@ func TestReadsGrowForASourceThatKeepsThemFull(t *testing.T) {
 	var asked []int
 	step := MiB
 	r := poolio.NewReader(testio.ReaderFunc(func(p []byte) (int, error) {
-		asked = append(asked, (len(p)+KiB/2)/KiB)
+		asked = append(asked, len(p))
 		return min(len(p), step), nil
 	}), poolio.WithPool(pooliotest.NewPool(t)))
 	defer r.Release()
 	wantErr(t, r.Skip((4+16+64+64)*KiB), nil)
 	step = 100
-	wantErr(t, r.Skip(6*step), nil)
-	wantEqual(t, "KiB asked for", fmt.Sprint(asked), "[4 16 64 64 64 32 16 8 4 4]")
+	wantErr(t, r.Skip(5*step), nil)
+	step = MiB
+	wantErr(t, r.Skip(5*KiB), nil)
+	wantEqual(t, "bytes asked for", fmt.Sprint(asked), "[4096 16384 65536 65536 65536 509 509 509 509 509 4096 16384]")
 }
 
 func TestUnreadByteNeverWritesToSharedBytes(t *testing.T) {

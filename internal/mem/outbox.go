@@ -7,8 +7,8 @@ package mem
 //	block:    [ run 1 | run 2 | run 3 | Room         | not used ]
 //	          0                       used           size
 //
-// Room is empty whenever it must not be written to: with no block, and while the Outbox is stopped. So
-// the quick calls test one length, and inline.
+// Room is empty whenever it must not be written to: with no block, while the Outbox is stopped, and while scratch is
+// out. So the quick calls test one length, and inline.
 type Outbox struct {
 	chain Chain
 	size  int
@@ -20,9 +20,18 @@ type Outbox struct {
 	// many connections with short replies hold no more than they would with bufio.
 	blockSize int
 
-	pool    *Pool
+	// A Lend has to offer all of the free space, and mostly gets a few bytes. So while blockSize is small it
+	// lends scratch, a block of the full size, until the next write has copied from it.
+	scratch      *Block
+	scratchLoans uint8 // since the last send
+
 	stopped bool
+	pool    *Pool
 }
+
+// maxScratchLoans is how often that is done between two sends. A writer that lends more often takes a
+// block of the full size, and saves the trips to the pool.
+const maxScratchLoans = 4
 
 // maxWhole is the most bytes that PutWhole is given. A block has that many even if the size is less.
 const maxWhole = 8
@@ -64,7 +73,7 @@ func (o *Outbox) Extend(n int) { o.chain.Extend(n) }
 
 // Put copies in what is Available of data, and returns the rest.
 func Put[T string | []byte](o *Outbox, data T) T {
-	o.loanAt = 0
+	defer o.endLoan().Release()
 	if len(data) == 0 || o.stopped {
 		return data
 	}
@@ -75,6 +84,7 @@ func Put[T string | []byte](o *Outbox, data T) T {
 
 // PutWhole copies in up to maxWhole bytes, even if they pass the size.
 func (o *Outbox) PutWhole(p []byte) {
+	o.endLoan().Release()
 	if o.used() > 0 && len(p) > o.Available() {
 		o.chain.close()
 	}
@@ -85,7 +95,7 @@ func (o *Outbox) PutWhole(p []byte) {
 
 // Share queues a new reference to a piece.
 func (o *Outbox) Share(piece Piece) {
-	o.loanAt = 0
+	o.endLoan().Release()
 	o.chain.share(o.pool, piece)
 }
 
@@ -105,8 +115,27 @@ func (o *Outbox) LendSlow() []byte {
 		return nil
 	}
 	defer o.Stop(o.stopped)
-	return o.makeRoom(o.size)[:0]
+	if o.scratch == nil && o.blockSize < o.size && o.scratchLoans < maxScratchLoans && !o.pool.reserveFits(o.blockSize) {
+		o.scratch = o.pool.Working(o.size)
+		o.scratchLoans++
+	}
+	if o.scratch == nil {
+		return o.makeRoom(o.size)[:0]
+	}
+	o.loanAt = 0 // of the Outbox's own block
+	return o.scratch.buf[:0:min(o.Available(), len(o.scratch.buf))]
 }
+
+// endLoan returns the scratch block, if any, for the caller to release.
+func (o *Outbox) endLoan() *Block {
+	scratch := o.scratch
+	o.scratch, o.loanAt = nil, 0
+	return scratch
+}
+
+// PinLoan returns a reference that the caller releases. It is for a call that makes several writes, all of
+// which may be from the slice on loan.
+func (o *Outbox) PinLoan() *Block { return o.scratch.retain() }
 
 // OnLoan reports whether a slice from Lend may still be in use.
 func (o *Outbox) OnLoan() bool { return o.loanAt == o.used()+1 }
@@ -130,6 +159,9 @@ func (o *Outbox) makeRoom(n int) []byte {
 }
 
 func (o *Outbox) endRoomAt(end int) {
+	if o.scratch != nil {
+		end = 0
+	}
 	if c := &o.chain; c.block != nil {
 		c.tail = c.block.buf[:o.used():max(min(end, len(c.block.buf)), o.used())]
 	}
@@ -147,7 +179,7 @@ func (o *Outbox) Stop(stopped bool) {
 
 // TakeRoom takes out all that is Available, which is not nothing, for a source to read into.
 func (o *Outbox) TakeRoom() Room {
-	o.loanAt = 0
+	o.endLoan().Release()
 	n := len(o.makeRoom(o.size))
 	o.endRoomAt(MaxBlock) // as Commit expects of the run that the room follows
 	room := o.chain.takeRoom()
@@ -163,7 +195,7 @@ func (o *Outbox) Commit(room Room, n int) {
 
 // Detach moves the unsent bytes to an empty chain, for a sink to write.
 func (o *Outbox) Detach(to *Chain) {
-	o.loanAt = 0
+	o.loanAt, o.scratchLoans = 0, 0
 	o.chain.Detach(to)
 }
 
@@ -183,7 +215,7 @@ func (o *Outbox) RenewLoan() { o.loanAt = o.used() + 1 }
 // Drop is like Release, but keeps a block that is on loan.
 func (o *Outbox) Drop() {
 	if !o.OnLoan() {
-		o.Release()
+		o.chain.Release()
 		return
 	}
 	o.chain.skip(o.Len())
@@ -193,6 +225,6 @@ func (o *Outbox) Drop() {
 
 // Release drops the unsent bytes, and gives up the blocks.
 func (o *Outbox) Release() {
-	o.loanAt = 0
+	o.endLoan().Release()
 	o.chain.Release()
 }

@@ -12,6 +12,12 @@ const (
 	// with a block of this size.
 	SmallSize = 4 << 10
 
+	// waitingSize is the block of a reader that waits on TLS or a wrapper, and holds most requests.
+	// The read is a little shorter, since one that fills its room is taken to mean that more has come,
+	// and messages tend to have round sizes.
+	waitingSize = 512
+	waitingRead = waitingSize - 3
+
 	// firstSize is the least block that a Buffer grows by.
 	firstSize = 1 << 10
 )

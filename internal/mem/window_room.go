@@ -43,6 +43,26 @@ func (w *Window) TakeRoom(want int, need Need) (Room, error) {
 	return w.roomInFront(ask), nil
 }
 
+// TakeWaitingRoom is TakeRoom for a read that may wait for long. Precondition: nothing is buffered.
+func (w *Window) TakeWaitingRoom() Room {
+	w.EndLoans()
+	w.closeBatch()
+	w.pinRoom()
+	if w.block.size() != waitingSize || !w.slide(waitingSize) {
+		w.setFront(Piece{}, false)
+		w.moveTo(w.Pool.overdraw(waitingSize, false))
+	}
+	return w.roomInFront(min(waitingRead, w.Size))
+}
+
+// Shrink moves a few unread bytes out of a large block. They may be a short reply that its reader lends,
+// and then holds for as long as it lies unused. Precondition: nothing is on loan.
+func (w *Window) Shrink() {
+	if cap(w.Bytes) > SmallSize && w.Len() <= SmallSize && w.mode == Growing && !w.block.reserved() {
+		w.moveTo(w.Pool.overdraw(SmallSize, false))
+	}
+}
+
 func (w *Window) roomInFront(n int) Room {
 	w.show()
 	w.roomsOut++
@@ -69,7 +89,8 @@ func (w *Window) Commit(room Room, n int) {
 		w.commitPinned(room, n)
 	}
 	w.EndLoans() // any that the source took
-	if (w.readSize > SmallSize || w.Len() >= SmallSize) && n > 0 && w.mode == Growing {
+	// A waiting room that has filled says nothing of how much has come.
+	if (w.readSize > SmallSize || w.Len() >= SmallSize) && n > 0 && w.mode == Growing && n != waitingRead {
 		w.adapt()
 	}
 }

@@ -1,16 +1,11 @@
-// Package socket reads a connection without holding a buffer while it waits.
+// Package socket reads and writes the stream connections of package net at less cost than their own
+// methods do, and with the same results, deadlines and errors.
+//
+// Every conn here is a *net.TCPConn or a *net.UnixConn stream. The calls run inside syscall.RawConn, so
+// package net still does the locking, the waiting and the closing.
 package socket
 
-import (
-	"net"
-	"syscall"
-)
-
-// A Conn is a connection of package net.
-type Conn interface {
-	net.Conn
-	syscall.Conn
-}
+import "sync/atomic"
 
 // A Buffer provides the memory for a read at the last moment.
 type Buffer interface {
@@ -20,3 +15,7 @@ type Buffer interface {
 	// Idle says that there was nothing to read, and that a wait follows.
 	Idle()
 }
+
+// OnSend is for tests that count system calls, since the kernel counts only write and writev. If it is set,
+// it is called before each sendto or sendmsg.
+var OnSend atomic.Pointer[func()]

@@ -63,7 +63,7 @@ func (in *wholeRead) copyThroughBlock(dst Sink) (written int64, err error) {
 			n--
 		}
 		if n > 0 {
-			n, failed := Write(dst.w, buf[:n])
+			n, failed := dst.Write(buf[:n])
 			written += int64(n)
 			if failed != nil {
 				return written, failed

@@ -20,6 +20,12 @@ type Feed struct {
 	Calls mem.Calls
 
 	waiter *blockSource // if the source can be waited on without a block
+
+	// A read that follows a short one may wait for long, and so is given little room. That would cut a
+	// packet, so it is only for a source that is known to be a stream.
+	stream   bool
+	asked    bool // whether it is one
+	caughtUp bool
 }
 
 // Open drops what is buffered, and makes r the source. With a nil r, the Feed has none.
@@ -37,24 +43,30 @@ func (f *Feed) Open(r io.Reader, p *mem.Pool, size int, mode mem.Mode) {
 	if f.Calls.Active() { // and so it may be in use
 		old = nil
 	}
-	if f.Source.kind == tcpConn || f.Source.kind == unixStream {
-		f.waiter = newBlockSource(f, r.(socket.Conn), old)
+	f.stream, f.asked, f.caughtUp = f.Source.kind.bare(), false, true
+	if f.stream && socket.CanReadLate {
+		f.waiter = old
+		if old == nil {
+			f.waiter = &blockSource{feed: f}
+		}
 	}
 }
 
 // Fill makes one read, on the way to having want bytes buffered. It leaves the source's error in Err, and
 // returns only the budget's. With more, it goes on reading for as long as that takes no new room.
-func (f *Feed) Fill(want int, need mem.Need, more bool) error {
+func (f *Feed) Fill(want int, need mem.Need, more bool) (refusal error) {
 	switch {
 	case f.Mode() == mem.InPlace:
 		f.Err = io.EOF
 		return nil
 	case f.waiter != nil && f.Len() == 0:
-		f.waiter.read()
+		f.waiter.read(want)
 		return nil
 	}
-	room, refusal := f.TakeRoom(want, need)
-	if refusal != nil {
+	var room mem.Room
+	if f.stream && f.caughtUp && f.Len() == 0 {
+		room = f.TakeWaitingRoom()
+	} else if room, refusal = f.TakeRoom(want, need); refusal != nil {
 		return refusal
 	}
 	call, n := f.Calls.Begin(), 0
@@ -63,6 +75,9 @@ func (f *Feed) Fill(want int, need mem.Need, more bool) error {
 			n = 0
 		}
 		f.Commit(room, n)
+		if n > 0 && (f.stream || !f.asked || cap(room.Bytes) > mem.SmallSize) {
+			f.afterRead(n, len(room.Bytes), want)
+		}
 	}()
 	n, err := f.Source.Read(room.Bytes)
 	for more && err == nil && f.Len()+n < want && f.CommitPart(&room, n) {
@@ -75,6 +90,32 @@ func (f *Feed) Fill(want int, need mem.Need, more bool) error {
 	return nil
 }
 
+// afterRead learns from a read that brought n bytes into room for size, on the way to having want.
+func (f *Feed) afterRead(n, size, want int) {
+	f.caughtUp = n < size
+	if f.caughtUp && want <= mem.SmallSize {
+		f.Shrink()
+	}
+	if !f.stream {
+		f.stream = f.showsStream(n, size)
+	}
+}
+
+// showsStream reports whether a read shows the source to be a stream. If it filled a large room it does,
+// since a packet would have been cut there.
+func (f *Feed) showsStream(n, size int) bool {
+	switch {
+	case f.Mode() == mem.Packets:
+		return false
+	case n == size && n > mem.SmallSize && f.Mode() == mem.Growing:
+		return true
+	case f.asked:
+		return false
+	}
+	f.asked = true
+	return overStream(f.Source.r)
+}
+
 // ReadDirect makes one read straight into p. Precondition: nothing is buffered.
 func (f *Feed) ReadDirect(p []byte) (int, error) {
 	call := f.Calls.Begin()
@@ -85,6 +126,10 @@ func (f *Feed) ReadDirect(p []byte) (int, error) {
 		return 0, nil
 	}
 	f.CountUnbuffered(int64(n))
+	f.caughtUp = true // p may be just as long as the last message
+	if n > 0 && !f.stream {
+		f.stream = f.showsStream(n, len(p))
+	}
 	return n, err
 }
 
@@ -118,41 +163,31 @@ func (f *Feed) Send(to Sink, n int) (sent int, err error) {
 		}
 		out.Release()
 	}()
-	return Send(to.w, &out)
+	return to.Send(&out)
 }
 
 // A blockSource gives the socket a block only once it has data.
 type blockSource struct {
-	feed   *Feed
-	socket *socket.Reader
-	call   mem.Ticket
-	room   mem.Room
+	feed *Feed
+	call mem.Ticket
+	room mem.Room
 }
 
-// newBlockSource reuses s unless it is nil. It returns nil where a read needs its buffer first.
-func newBlockSource(f *Feed, conn socket.Conn, s *blockSource) *blockSource {
-	if s == nil {
-		s = &blockSource{feed: f}
-	}
-	s.socket = socket.NewReader(conn, s, s.socket)
-	if s.socket == nil {
-		return nil
-	}
-	return s
-}
-
-func (s *blockSource) read() {
+func (s *blockSource) read(want int) {
 	f := s.feed
 	s.call = f.Calls.Begin()
-	n, err := s.socket.Read()
+	n, err := socket.ReadLate(connOf(f.Source.r), s)
 	if f.Calls.End(s.call) {
 		f.Err = err
 	} else {
 		n = 0
 	}
-	if s.room.Bytes != nil {
-		f.Commit(s.room, n)
+	if room := s.room; room.Bytes != nil {
 		s.room = mem.Room{}
+		f.Commit(room, n)
+		if n > 0 {
+			f.afterRead(n, len(room.Bytes), want)
+		}
 	}
 }
 

@@ -33,6 +33,9 @@ const (
 	packets
 )
 
+// bare reports whether k is a connection that package socket can serve.
+func (k kind) bare() bool { return k == tcpConn || k == unixStream }
+
 // maxPacket is the most that a UDP packet carries over IPv4.
 const maxPacket = 65_507
 
@@ -53,6 +56,17 @@ func kindOf(end any) kind {
 		return connKind(c)
 	}
 	return unknown
+}
+
+// connOf takes a reader or a writer, of a bare kind. It is quicker than asserting an interface.
+func connOf(end any) net.Conn {
+	switch c := end.(type) {
+	case *net.TCPConn:
+		return c
+	case *net.UnixConn:
+		return c
+	}
+	return nil
 }
 
 // connKind does not ask just any wrapper for its address, since its LocalAddr may block, or be missing.
@@ -81,4 +95,21 @@ func isUnixStream(c net.Conn) bool {
 		addr = c.RemoteAddr()
 	}
 	return addr != nil && addr.Network() == "unix"
+}
+
+// overStream reports whether r is TLS or another wrapper, and has the address of a stream connection.
+// Precondition: r has given bytes, since until then its LocalAddr may wait for a header.
+func overStream(r io.Reader) (yes bool) {
+	conn, ok := r.(net.Conn)
+	if !ok {
+		return false
+	}
+	defer func() { _ = recover() }() // a mock may embed a nil net.Conn
+	switch addr := conn.LocalAddr().(type) {
+	case *net.TCPAddr:
+		return true
+	case *net.UnixAddr:
+		return addr.Net == "unix"
+	}
+	return false
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/poolio/poolio/internal/mem"
+	"github.com/poolio/poolio/internal/socket"
 )
 
 // A Sink is a writer, with what is known about it. That decides how a queue of pieces goes out:
@@ -29,7 +30,7 @@ func NewSink(w io.Writer) Sink { return Sink{w, kindOf(w)} }
 func (s Sink) Writer() io.Writer { return s.w }
 
 // Gathers reports whether many pieces go out in one system call, uncopied.
-func (s Sink) Gathers() bool { return s.kind == tcpConn || s.kind == unixStream }
+func (s Sink) Gathers() bool { return s.kind.bare() }
 
 // Packets reports whether each write is a packet.
 func (s Sink) Packets() bool { return s.kind == packets }
@@ -67,17 +68,23 @@ func AsBufio(w io.Writer, size int) *bufio.Writer {
 	return nil
 }
 
-// Write makes one call on w. A count that breaks io.Writer's contract becomes an error.
-func Write(w io.Writer, p []byte) (int, error) {
-	n, err := w.Write(p[:len(p):len(p)])
+// Write makes one call on the writer. A count that breaks io.Writer's contract becomes an error.
+func (s Sink) Write(p []byte) (int, error) {
+	if s.kind.bare() {
+		return socket.Write(connOf(s.w), p)
+	}
+	n, err := s.w.Write(p[:len(p):len(p)])
 	if n != len(p) {
-		return partWritten(w, n, len(p), len(p), err)
+		return partWritten(s.w, n, len(p), len(p), err)
 	}
 	return n, err
 }
 
 // WriteSome is like Write, but a short write that makes progress is no error, as in bufio.
 func (s Sink) WriteSome(p []byte) (int, error) {
+	if s.kind.bare() {
+		return s.Write(p)
+	}
 	n, err := s.w.Write(p)
 	return partWritten(s.w, n, 1, len(p), err)
 }
@@ -109,25 +116,25 @@ func partWritten(w io.Writer, n, least, size int, err error) (int, error) {
 }
 
 // Send writes the bytes of a chain that has no other user, and leaves them there.
-func Send(w io.Writer, c *mem.Chain) (int, error) { return send(w, c, mem.Handle{}) }
+func (s Sink) Send(c *mem.Chain) (int, error) { return s.sendChain(c, mem.Handle{}) }
 
 // SendView writes the bytes of h, and stops with ErrReleased once h has been released.
-func SendView(w io.Writer, h mem.Handle) (int, error) {
+func (s Sink) SendView(h mem.Handle) (int, error) {
 	var c mem.Chain
 	c.Pin(h)
 	defer c.Release()
-	return send(w, &c, h)
+	return s.sendChain(&c, h)
 }
 
-func send(w io.Writer, c *mem.Chain, view mem.Handle) (int, error) {
+func (s Sink) sendChain(c *mem.Chain, view mem.Handle) (int, error) {
 	switch front := c.Front(); len(front) {
 	case 0:
 		return 0, nil
 	case c.Len():
-		return Write(w, front)
+		return s.Write(front)
 	}
 	var one [1]mem.Piece
-	return NewSink(w).send(c.Pieces(&one), nil, view)
+	return s.send(c.Pieces(&one), nil, view)
 }
 
 // SendSlices writes the caller's slices, and joins small ones in the given pool.
@@ -160,7 +167,7 @@ func (s Sink) send(pieces []mem.Piece, pool *mem.Pool, view mem.Handle) (sent in
 			scratch, n = mem.JoinFront(pieces, skip, most, pool)
 			out = scratch.Bytes()[:n]
 		}
-		n, err = Write(s.w, out)
+		n, err = s.Write(out)
 		sent += n
 		for skip += n; len(pieces) > 0 && skip >= len(pieces[0].Bytes()); pieces = pieces[1:] {
 			skip -= len(pieces[0].Bytes())
@@ -188,9 +195,9 @@ func (s Sink) Gather(pieces, more []mem.Piece) (sent int, err error) {
 		pieces = v.add(pieces)
 		more = v.add(more)
 		v.unsent = v.slices
-		var n int64
-		n, err = v.unsent.WriteTo(s.w)
-		sent += int(n)
+		var n int
+		n, err = socket.Gather(connOf(s.w), &v.unsent)
+		sent += n
 		clear(v.slices)
 		v.slices, v.unsent = v.slices[:0], nil
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/poolio/poolio/internal/mem"
 	"github.com/poolio/poolio/internal/option"
+	"github.com/poolio/poolio/internal/socket"
 )
 
 // maxEmptyReads is how many reads in a row may return 0, nil, as in bufio.
@@ -38,9 +39,13 @@ func (s *Source) ReadAtLeast(p []byte, least int) (done int, err error) {
 	if left := s.limit - s.got; int64(len(p)) > left {
 		p, least = p[:left+1], min(least, int(left+1))
 	}
-	for r := s.r; ; {
+	for r, bare := s.r, s.kind.bare(); ; {
 		var n int
-		n, err = r.Read(p[done:len(p):len(p)])
+		if bare {
+			n, err = socket.Read(connOf(r), p[done:])
+		} else {
+			n, err = r.Read(p[done:len(p):len(p)])
+		}
 		if uint(n) > uint(len(p)-done) {
 			panic(badCount(r, n, len(p)-done))
 		}

@@ -16,12 +16,14 @@ func LiveHeap() int {
 	return int(m.HeapAlloc)
 }
 
-// Allocations returns how many allocations f makes once the pools are warm. It is the fewest of a
-// few runs, and not their mean, which testing.AllocsPerRun would round down.
-func Allocations(f func()) int {
+// Allocations returns how many allocations f makes once the pools are warm. It runs f until that is at most
+// enough, and otherwise returns the fewest of many runs. What f itself allocates shows in every run. Other
+// goroutines add to some, and so does a pool that meets a new size, as when a socket splits its bytes anew.
+func Allocations(enough int, f func()) int {
 	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection would cool the pools
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))  // and so would a change of processor
 	fewest := math.MaxInt
-	for range 5 {
+	for run := 0; run < 100 && fewest > enough; run++ {
 		fewest = min(fewest, int(testing.AllocsPerRun(1, f)))
 	}
 	return fewest

@@ -1,0 +1,186 @@
+package conformance
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/tls"
+	"io"
+	"net"
+	"strings"
+	"testing"
+
+	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/testio"
+)
+
+// A script is a source that gives each message in as few reads as it can, and then calls wait.
+type script struct {
+	net.Conn // nil, as in many a mock
+	messages [][]byte
+	wait     func()
+	reads    int
+}
+
+func (s *script) Read(p []byte) (int, error) {
+	s.reads++
+	if len(s.messages) == 0 {
+		s.wait()
+		return 0, io.EOF
+	}
+	n := copy(p, s.messages[0])
+	s.messages[0] = s.messages[0][n:]
+	if len(s.messages[0]) == 0 {
+		s.messages = s.messages[1:]
+	}
+	return n, nil
+}
+
+type tcpScript struct{ *script }
+
+func (tcpScript) LocalAddr() net.Addr { return new(net.TCPAddr) }
+
+// consumers each consume n bytes that end with the only line end. Those marked lend them.
+var consumers = map[string]func(r *poolio.Reader, n int) error{
+	"Take":            counted["Take"],
+	"ReadRange":       counted["ReadRange"],
+	"CopyN":           counted["CopyN"],
+	"Read":            func(r *poolio.Reader, n int) error { return errOf(io.ReadFull(r, make([]byte, n))) },
+	"ReadString":      func(r *poolio.Reader, _ int) error { return errOf(r.ReadString('\n')) },
+	"ReadBytes":       func(r *poolio.Reader, _ int) error { return errOf(r.ReadBytes('\n')) },
+	"SkipUntil":       func(r *poolio.Reader, _ int) error { return r.SkipUntil("\n") },
+	"ReadByte":        after(1, func(r *poolio.Reader) error { return errOf(r.ReadByte()) }),
+	"ReadRune":        after(1, func(r *poolio.Reader) error { _, _, err := r.ReadRune(); return err }),
+	"ReadUvarint":     after(1, func(r *poolio.Reader) error { return errOf(r.ReadUvarint()) }),
+	"ReadBE":          after(8, func(r *poolio.Reader) error { return errOf(r.ReadBE(8)) }),
+	"Discard":         after(2, func(r *poolio.Reader) error { return errOf(r.Discard(2)) }),
+	"lends Next":      counted["Next"],
+	"lends ReadUntil": func(r *poolio.Reader, _ int) error { return errOf(r.ReadUntil("\n")) },
+}
+
+// after reads all but the last bytes, and leaves those to f.
+func after(last int, f func(*poolio.Reader) error) func(*poolio.Reader, int) error {
+	return func(r *poolio.Reader, n int) error {
+		if _, err := io.ReadFull(r, make([]byte, n-last)); err != nil {
+			return err
+		}
+		return f(r)
+	}
+}
+
+func lineOf(n int) []byte { return append(bytes.Repeat([]byte("x"), n-1), '\n') }
+
+func TestIdleReaderHoldsLittleAfterABurst(t *testing.T) {
+	for name, consume := range consumers {
+		for _, burst := range []int{64 * KiB, 200_000} {
+			t.Run(name, func(t *testing.T) {
+				source := &script{messages: [][]byte{lineOf(burst), lineOf(40)}}
+				r, p := newReader(t, tcpScript{source}, poolio.PoolConfig{})
+				for _, n := range []int{burst, 40} {
+					wantErr(t, consume(r, n), nil)
+					if !strings.HasPrefix(name, "lends") {
+						wantInUse(t, p, 0)
+					}
+				}
+				wantAtMost(t, "bytes held while parked", p.Stats().InUse, 4*KiB)
+				source.wait = func() { wantInUse(t, p, 512) }
+				wantErr(t, errOf(r.ReadByte()), io.EOF)
+			})
+		}
+	}
+}
+
+func TestAnySourceWaitsInLittleOnceItHasFilledALargeRead(t *testing.T) {
+	source := &script{messages: [][]byte{lineOf(200_000)}}
+	r, p := newReader(t, source, poolio.PoolConfig{})
+	source.wait = func() { wantInUse(t, p, 512) }
+	wantErr(t, r.Skip(200_001), io.ErrUnexpectedEOF)
+}
+
+func TestConnectionParkedAfterAShortReplyHoldsASmallBlock(t *testing.T) {
+	serverConfig, clientConfig := testio.TLSConfigs()
+	for name, wrap := range map[string]func(near, far net.Conn) (net.Conn, net.Conn){
+		"bare":    func(near, far net.Conn) (net.Conn, net.Conn) { return near, far },
+		"wrapped": func(near, far net.Conn) (net.Conn, net.Conn) { return struct{ net.Conn }{near}, far },
+		"TLS": func(near, far net.Conn) (net.Conn, net.Conn) {
+			return tls.Client(near, clientConfig), tls.Server(far, serverConfig)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			near, far := wrap(testio.Conns(t, "tcp"))
+			go func() {
+				_, _ = far.Write(lineOf(MiB))
+				_, _ = far.Read(make([]byte, 1))
+				_, _ = far.Write([]byte("+OK\n"))
+			}()
+			r, p := newReader(t, near, poolio.PoolConfig{})
+			wantErr(t, r.Skip(MiB), nil)
+			_, _ = near.Write([]byte("?"))
+			reply, _ := r.ReadSlice('\n')
+			wantEqual(t, "reply", string(reply), "+OK\n")
+			wantAtMost(t, "bytes held", p.Stats().InUse, 4*KiB)
+		})
+	}
+}
+
+func TestPacketsBehindAWrapperAreNotCutByWaiting(t *testing.T) {
+	for _, hide := range []func(net.Conn) io.Reader{
+		func(c net.Conn) io.Reader { return struct{ net.Conn }{c} },
+		func(c net.Conn) io.Reader { return struct{ io.Reader }{c} },
+	} {
+		from, to := testio.UDP(t)
+		r, _ := newReader(t, hide(to), poolio.PoolConfig{})
+		for _, n := range []int{10, 1400, 10, 4096, 4096, 10, 4096, 1400} {
+			_, _ = from.Write(testio.Bytes(n))
+			got, err := r.Next(n)
+			wantErr(t, err, nil)
+			wantBytes(t, got, testio.Bytes(n))
+		}
+	}
+}
+
+func TestBulkIsNotReadInWaitingRooms(t *testing.T) {
+	source := &script{messages: [][]byte{lineOf(10), lineOf(100 * 64 * KiB)}}
+	r, _ := newReader(t, tcpScript{source}, poolio.PoolConfig{})
+	wantErr(t, r.Skip(10+100*64*KiB), nil)
+	wantAtMost(t, "reads", source.reads, 105)
+}
+
+func TestShortReplyThroughAvailableBufferHoldsASmallBlock(t *testing.T) {
+	p, sink := checkedPool(t, poolio.PoolConfig{}), new(testio.Sink)
+	w := poolio.NewWriter(sink, poolio.WithPool(p))
+	for range 3 {
+		for _, part := range []string{"$2\r\n", "ok"} {
+			room := w.AvailableBuffer()
+			wantEqual(t, "capacity", cap(room), w.Available())
+			_, _ = w.Write(append(room, part...))
+			wantInUse(t, p, 4*KiB)
+		}
+		wantErr(t, w.Flush(), nil)
+		wantInUse(t, p, 0)
+	}
+
+	// One call may make several writes from the slice.
+	room := append(w.AvailableBuffer(), "head, tail"...)
+	parts := poolio.ViewOf(room[:4], room[4:])
+	_, _ = w.WriteView(parts)
+	parts.Release()
+	wantErr(t, w.Close(), nil)
+	wantEqual(t, "bytes", string(sink.Data), strings.Repeat("$2\r\nok", 3)+"head, tail")
+}
+
+// The server notes something and replies, and the client looks at the note once it has the reply.
+// Only the race detector can fail this, as it does not with bufio.
+func TestGatheredReplyOrdersMemory(t *testing.T) {
+	near, far := testio.Conns(t, "tcp")
+	note, payload := 0, make([]byte, 100*KiB)
+	go func() {
+		w := poolio.NewWriter(far)
+		_, _ = w.WriteString("head")
+		note = 1
+		_, _ = w.Write(payload)
+		_ = w.Close()
+	}()
+	_, err := bufio.NewReader(near).Discard(len("head") + len(payload))
+	wantErr(t, err, nil)
+	wantEqual(t, "note", note, 1)
+}

@@ -1,0 +1,5 @@
+//go:build !(race && unix) && !(linux && (amd64 || arm64) && !purego && !race && !msan && !asan)
+
+package socket
+
+func orderForRaceDetector() {}
