@@ -151,8 +151,7 @@ func (w *Writer) Available() int {
 }
 
 // AvailableBuffer returns an empty slice with a capacity of Available. Append to it
-// and pass the result straight to Write, which then has nothing to copy. It is valid
-// until the next write, Close or Release.
+// and pass the result straight to Write. It is valid until the next write, Close or Release.
 func (w *Writer) AvailableBuffer() []byte {
 	w.mustBeOpen()
 	return w.out.Lend((*mem.Outbox).LendSlow)

@@ -81,7 +81,7 @@ func TestIdleReaderHoldsLittleAfterABurst(t *testing.T) {
 						wantInUse(t, p, 0)
 					}
 				}
-				wantAtMost(t, "bytes held while parked", p.Stats().InUse, 4*KiB)
+				wantAtMost(t, "bytes held while parked", p.Stats().InUse, 512)
 				source.wait = func() { wantInUse(t, p, 512) }
 				wantErr(t, errOf(r.ReadByte()), io.EOF)
 			})
@@ -117,7 +117,7 @@ func TestConnectionParkedAfterAShortReplyHoldsASmallBlock(t *testing.T) {
 			_, _ = near.Write([]byte("?"))
 			reply, _ := r.ReadSlice('\n')
 			wantEqual(t, "reply", string(reply), "+OK\n")
-			wantAtMost(t, "bytes held", p.Stats().InUse, 4*KiB)
+			wantAtMost(t, "bytes held", p.Stats().InUse, 512)
 		})
 	}
 }

@@ -31,7 +31,7 @@ func TestReaderHoldsNoBlockWhileItWaits(t *testing.T) {
 				r, p := newReader(t, near, poolio.PoolConfig{})
 				_, _ = far.Write([]byte("one\n"))
 				_, _ = r.ReadSlice('\n')
-				wantInUse(t, p, 4*KiB)
+				wantInUse(t, p, 512)
 
 				done := make(chan error)
 				go func() { done <- wait(r) }()

@@ -55,11 +55,16 @@ func (w *Window) TakeWaitingRoom() Room {
 	return w.roomInFront(min(waitingRead, w.Size))
 }
 
-// Shrink moves a few unread bytes out of a large block. They may be a short reply that its reader lends,
-// and then holds for as long as it lies unused. Precondition: nothing is on loan.
-func (w *Window) Shrink() {
-	if cap(w.Bytes) > SmallSize && w.Len() <= SmallSize && w.mode == Growing && !w.block.reserved() {
-		w.moveTo(w.Pool.overdraw(SmallSize, false))
+// Shrink moves a few unread bytes out of a larger block. They may be a short reply that its reader lends,
+// and then holds for as long as it lies unused. A stream's may go to a waiting block. Precondition: nothing
+// is on loan.
+func (w *Window) Shrink(stream bool) {
+	size := SmallSize
+	if stream && w.Len() <= waitingSize {
+		size = waitingSize
+	}
+	if cap(w.Bytes) > size && w.Len() <= size && w.mode == Growing && !w.block.reserved() {
+		w.moveTo(w.Pool.overdraw(size, false))
 	}
 }
 

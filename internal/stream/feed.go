@@ -94,7 +94,7 @@ func (f *Feed) Fill(want int, need mem.Need, more bool) (refusal error) {
 func (f *Feed) afterRead(n, size, want int) {
 	f.caughtUp = n < size
 	if f.caughtUp && want <= mem.SmallSize {
-		f.Shrink()
+		f.Shrink(f.stream)
 	}
 	if !f.stream {
 		f.stream = f.showsStream(n, size)
