@@ -14,6 +14,7 @@ require (
 	github.com/panjf2000/gnet/v2 v2.9.7
 	github.com/philhofer/fwd v1.2.1
 	github.com/poolio/poolio v0.0.0
+	github.com/tidwall/redcon v1.6.4
 	github.com/valyala/bytebufferpool v1.0.0
 	google.golang.org/grpc v1.85.0
 )
@@ -27,6 +28,8 @@ require (
 	github.com/modern-go/reflect2 v1.0.2 // indirect
 	github.com/panjf2000/ants/v2 v2.11.3 // indirect
 	github.com/segmentio/asm v1.2.1 // indirect
+	github.com/tidwall/btree v1.1.0 // indirect
+	github.com/tidwall/match v1.1.1 // indirect
 	github.com/twitchyliquid64/golang-asm v0.15.1 // indirect
 	go.uber.org/multierr v1.11.0 // indirect
 	go.uber.org/zap v1.27.0 // indirect

@@ -1,17 +1,24 @@
-// Resp measures examples/respserver beside the same server on bufio.
+// Resp measures examples/respserver beside the same server on bufio and on redcon.
 //
-//	go run ./resp
+//	go run ./resp [-rounds 11] [-load ARGUMENTS]...
 //
-// It needs Linux and redis-benchmark, and prints a table for docs/performance.md.
+// A load is the arguments of redis-benchmark for one test, such as "-t get -n 300000 -P 16".
+//
+// It needs Linux and redis-benchmark, and prints a table for docs/performance.md. A ratio above 1 is
+// in poolio's favour.
 package main
 
 import (
+	"bytes"
+	"encoding/csv"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,31 +27,56 @@ import (
 	"github.com/poolio/poolio/internal/measure"
 )
 
-const (
-	rounds = 11
-	idle   = 5000
-)
+const idle = 5000
 
-var loads = []string{
+var usualLoads = []string{
 	"-t set -n 30000", "-t get -n 30000",
 	"-t set -n 300000 -P 16", "-t get -n 300000 -P 16",
 	"-t set -n 5000 -d 100000", "-t get -n 5000 -d 100000",
 }
 
+var rivals = map[string]func(net.Listener) error{"bufio": serveTwin, "redcon": serveRedcon}
+
 func main() {
-	asTwin := flag.Bool("twin", false, "be the server on bufio")
+	rival := flag.String("serve", "", "be the server on this `library`: bufio or redcon")
+	rounds := flag.Int("rounds", 11, "how many turns each server has at each load")
+	var loads []string
+	flag.Func("load", "the `arguments` of redis-benchmark for a load, in place of the usual ones; may be repeated", func(load string) error {
+		loads = append(loads, load)
+		return nil
+	})
 	flag.Parse()
-	job := compare
-	if *asTwin {
-		job = serveTwin
+	if loads == nil {
+		loads = usualLoads
 	}
-	if err := job(); err != nil {
+	var err error
+	if *rival != "" {
+		err = serve(*rival)
+	} else {
+		err = compare(loads, *rounds)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "resp:", err)
 		os.Exit(1)
 	}
 }
 
-func compare() error {
+func serve(rival string) error {
+	if rivals[rival] == nil {
+		return fmt.Errorf("-serve takes bufio or redcon, not %q", rival)
+	}
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	fmt.Println("listening on", l.Addr())
+	return rivals[rival](l)
+}
+
+func compare(loads []string, rounds int) error {
+	if rounds < 1 {
+		return errors.New("-rounds must be at least 1")
+	}
 	dir, err := os.MkdirTemp("", "poolio-resp-")
 	if err != nil {
 		return err
@@ -54,56 +86,93 @@ func compare() error {
 	if err != nil {
 		return err
 	}
-	var servers [2]*child.Server
-	var memory [2]float64
-	// The twin keeps no budget, so neither does poolio's server.
-	for i, args := range [][]string{{program, "-addr", "127.0.0.1:0", "-budget", "0"}, {os.Args[0], "-twin"}} {
+	// The rivals keep no budget, so neither does poolio's server.
+	commands := [][]string{
+		{program, "-addr", "127.0.0.1:0", "-budget", "0"}, {os.Args[0], "-serve", "bufio"}, {os.Args[0], "-serve", "redcon"},
+	}
+	servers, memory := make([]*child.Server, len(commands)), make([]measure.Samples, len(commands))
+	for i, args := range commands {
 		servers[i], err = child.Start(args[0], args[1:]...)
 		if err != nil {
 			return err
 		}
 		defer servers[i].Stop()
-		memory[i], err = idleMemory(servers[i])
+		resident, err := idleMemory(servers[i])
 		if err != nil {
 			return err
 		}
+		memory[i] = measure.Samples{resident}
 	}
-	fmt.Print("| Load | poolio | bufio | Ratio | Requests per CPU second of the server |\n|---|---|---|---|---|\n")
+	fmt.Print("| Load | Figure | poolio | bufio | redcon |\n|---|---|---|---|---|\n")
 	for _, load := range loads {
-		var rates, costs [2]measure.Samples
-		for round := range rounds {
-			for turn := range servers {
-				i := (round + turn) % len(servers)
-				rate, cost, err := drive(servers[i], load)
-				if err != nil {
-					return err
-				}
-				rates[i], costs[i] = append(rates[i], rate), append(costs[i], cost)
-			}
+		if err := printLoad(servers, load, rounds); err != nil {
+			return err
 		}
-		fmt.Printf("| `%s` | %.0f/s | %.0f/s | %s× | %s× |\n", load, rates[0].Median(), rates[1].Median(),
-			measure.Number(rates[0].Over(rates[1]).Median()), measure.Number(costs[1].Over(costs[0]).Median()))
 	}
-	fmt.Printf("| Resident memory with %d idle connections | %s | %s | %s× | |\n",
-		idle, measure.Size(memory[0]), measure.Size(memory[1]), measure.Number(memory[1]/memory[0]))
+	printCosts(fmt.Sprint(idle, " idle connections"), "Resident memory", memory, measure.Size)
 	return nil
 }
 
-// drive runs one load, and returns the requests a second and the server's processor time.
-func drive(s *child.Server, load string) (rate, cpu float64, err error) {
+func printLoad(servers []*child.Server, load string, rounds int) error {
+	for _, s := range servers { // so that a GET finds a value of its size
+		if _, err := drive(s, load+" -t set -n 1000"); err != nil {
+			return err
+		}
+	}
+	n := len(servers)
+	cpu, gaps, delays := make([]measure.Samples, n), make([]measure.Samples, n), make([]measure.Samples, n)
+	for round := range rounds {
+		for turn := range n {
+			i := (round + turn) % n
+			r, err := drive(servers[i], load)
+			if err != nil {
+				return err
+			}
+			cpu[i], gaps[i], delays[i] = append(cpu[i], r.cpu), append(gaps[i], r.gap), append(delays[i], r.delay)
+		}
+	}
+	printCosts("`"+load+"`", "The server's CPU time", cpu, measure.Duration)
+	printCosts("", "Requests a second", gaps, func(gap float64) string { return measure.Number(1e9 / gap) })
+	printCosts("", "99th-percentile delay", delays, measure.Duration)
+	return nil
+}
+
+// printCosts prints each server's median. After the first, each has its median ratio to the first's.
+func printCosts(load, figure string, costs []measure.Samples, format func(float64) string) {
+	fmt.Printf("| %s | %s | %s |", load, figure, format(costs[0].Median()))
+	for _, c := range costs[1:] {
+		fmt.Printf(" %s (%s×) |", format(c.Median()), measure.Number(c.Over(costs[0]).Median()))
+	}
+	fmt.Println()
+}
+
+// A result is of one run of a load, in nanoseconds.
+type result struct {
+	cpu   float64 // the server's, for the whole run
+	gap   float64 // the run's length over its requests
+	delay float64 // the 99th percentile
+}
+
+func drive(s *child.Server, load string) (result, error) {
 	_, port, _ := net.SplitHostPort(s.Address)
 	before := s.CPU()
-	out, err := exec.Command("redis-benchmark", strings.Fields("-h 127.0.0.1 --csv -p "+port+" "+load)...).Output()
+	out, err := exec.Command("redis-benchmark", strings.Fields(load+" -h 127.0.0.1 --csv -p "+port)...).Output()
 	if err != nil {
-		return 0, 0, fmt.Errorf("redis-benchmark: %w", err)
+		return result{}, fmt.Errorf("redis-benchmark %s: %w", load, err)
 	}
-	lines := strings.Split(strings.TrimSpace(string(out)), "\n")
-	var test, text string
-	if _, err := fmt.Sscanf(lines[len(lines)-1], "%q,%q", &test, &text); err != nil {
-		return 0, 0, fmt.Errorf("redis-benchmark printed %q: %w", out, err)
+	cpu := s.CPU() - before
+	rate, rateErr := column(out, "rps")
+	millis, delayErr := column(out, "p99_latency_ms")
+	return result{cpu, 1e9 / rate, 1e6 * millis}, errors.Join(rateErr, delayErr)
+}
+
+// column returns a figure from redis-benchmark's report of one test.
+func column(report []byte, name string) (float64, error) {
+	lines, err := csv.NewReader(bytes.NewReader(report)).ReadAll()
+	if err != nil || len(lines) != 2 || !slices.Contains(lines[0], name) {
+		return 0, fmt.Errorf("redis-benchmark printed %q, which is not one test with a column %q", report, name)
 	}
-	rate, err = strconv.ParseFloat(text, 64)
-	return rate, s.CPU() - before, err
+	return strconv.ParseFloat(lines[1][slices.Index(lines[0], name)], 64)
 }
 
 // idleMemory returns the server's resident size while it has many connections that have each

@@ -4,44 +4,32 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"strconv"
-	"sync"
 )
-
-// A twin is examples/respserver as it would be written on bufio. It reuses its memory for names
-// and keys, allocates only values, and flushes when it has run out of requests.
-type twin struct {
-	mu     sync.Mutex
-	values map[string]*[]byte
-}
 
 var errProtocol = errors.New("protocol error")
 
-func serveTwin() error {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	fmt.Println("listening on", l.Addr())
-	t := twin{values: map[string]*[]byte{}}
+// serveTwin is examples/respserver as it would be written on bufio. It reuses its memory for names
+// and keys, allocates only values, and flushes when it has run out of requests.
+func serveTwin(l net.Listener) error {
+	s := newStore()
 	for {
 		conn, err := l.Accept()
 		if err != nil {
 			return err
 		}
-		go t.talk(conn)
+		go talk(conn, s)
 	}
 }
 
-func (t *twin) talk(conn net.Conn) {
+func talk(conn net.Conn, s *store) {
 	defer func() { _ = conn.Close() }()
 	p, w := twinParser{r: bufio.NewReader(conn)}, bufio.NewWriter(conn)
 	for p.next() == nil {
 		if len(p.words) > 0 {
-			t.execute(p.words, w)
+			execute(p.words, s, w)
 		}
 		if p.r.Buffered() == 0 && w.Flush() != nil {
 			return
@@ -49,21 +37,24 @@ func (t *twin) talk(conn net.Conn) {
 	}
 }
 
+// is reports whether word is name in any case. The name has only small ASCII letters.
 func is(word []byte, name string) bool {
-	return len(word) == len(name) && bytes.EqualFold(word, []byte(name))
+	if len(word) != len(name) {
+		return false
+	}
+	for i, c := range word {
+		if c|('a'-'A') != name[i] {
+			return false
+		}
+	}
+	return true
 }
 
-func (t *twin) execute(words [][]byte, w *bufio.Writer) {
+func execute(words [][]byte, s *store, w *bufio.Writer) {
 	switch name := words[0]; {
 	case is(name, "get") && len(words) == 2:
-		t.mu.Lock()
-		var value []byte
-		slot := t.values[string(words[1])]
-		if slot != nil {
-			value = *slot
-		}
-		t.mu.Unlock()
-		if slot == nil {
+		value, ok := s.get(words[1])
+		if !ok {
 			_, _ = w.WriteString("$-1\r\n")
 			return
 		}
@@ -71,14 +62,7 @@ func (t *twin) execute(words [][]byte, w *bufio.Writer) {
 		_, _ = w.Write(value)
 		_, _ = w.WriteString("\r\n")
 	case is(name, "set") && len(words) == 3:
-		t.mu.Lock()
-		slot := t.values[string(words[1])]
-		if slot == nil {
-			slot = new([]byte)
-			t.values[string(words[1])] = slot
-		}
-		*slot = words[2]
-		t.mu.Unlock()
+		s.set(words[1], words[2])
 		_, _ = w.WriteString("+OK\r\n")
 	case is(name, "ping") && len(words) == 1:
 		_, _ = w.WriteString("+PONG\r\n")
@@ -95,6 +79,14 @@ type twinParser struct {
 
 func (p *twinParser) next() error {
 	p.words, p.text = p.words[:0], p.text[:0]
+	if p.r.Buffered() == 0 {
+		if _, err := p.r.Peek(1); err != nil {
+			return err
+		}
+	}
+	if p.quick() {
+		return nil
+	}
 	line, err := p.r.ReadSlice('\n')
 	if err != nil {
 		return err
@@ -110,6 +102,49 @@ func (p *twinParser) next() error {
 		err = p.bulk()
 	}
 	return err
+}
+
+// quick parses a short request that is whole in the buffer where it lies, as the example does.
+func (p *twinParser) quick() bool {
+	input, _ := p.r.Peek(p.r.Buffered())
+	count, at := shortHeader(input, 0, '*')
+	if count < 1 {
+		return false
+	}
+	for arg := range count {
+		n, start := shortHeader(input, at, '$')
+		at = start + n + len("\r\n")
+		if n < 0 || at > len(input) || string(input[at-2:at]) != "\r\n" {
+			p.words = p.words[:0]
+			return false
+		}
+		word := input[start : start+n]
+		if arg >= 2 { // a value, which is kept
+			own := make([]byte, len(word))
+			copy(own, word)
+			word = own
+		}
+		p.words = append(p.words, word)
+	}
+	_, _ = p.r.Discard(at)
+	return true
+}
+
+// shortHeader parses a line such as "$12\r\n" at input[at:], and returns its number and where it ends. The number
+// is -1 unless the line is whole, begins with kind, and has from one to four digits.
+func shortHeader(input []byte, at int, kind byte) (n, end int) {
+	line := input[at:]
+	if len(line) == 0 || line[0] != kind {
+		return -1, 0
+	}
+	i := 1
+	for ; i <= 4 && i < len(line) && line[i]-'0' <= 9; i++ {
+		n = 10*n + int(line[i]-'0')
+	}
+	if i == 1 || i+1 >= len(line) || line[i] != '\r' || line[i+1] != '\n' {
+		return -1, 0
+	}
+	return n, at + i + len("\r\n")
 }
 
 func (p *twinParser) bulk() error {

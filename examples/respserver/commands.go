@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"strconv"
 
@@ -25,18 +24,32 @@ var commands = []command{
 	{"del", 1, maxArgs, 0, false, del},
 }
 
-// takes reports whether an argument of size bytes is read as a View, which draws on the budget.
+// takes reports whether an argument of size bytes is read as the request's value, and not as a word.
 func (c *command) takes(arg, size int) bool { return arg == c.valueAt && (c.keeps || size > maxWord) }
 
 func commandNamed(name []byte) *command {
 	for i := range commands {
-		// Equal lengths keep out the letters beyond ASCII that fold to these.
-		if c := &commands[i]; len(name) == len(c.name) && bytes.EqualFold(name, []byte(c.name)) {
+		if c := &commands[i]; is(name, c.name) {
 			return c
 		}
 	}
 	return nil
 }
+
+// is reports whether word is name in any case. The name has only small ASCII letters.
+func is(word []byte, name string) bool {
+	if len(word) != len(name) {
+		return false
+	}
+	for i, c := range word {
+		if c|('a'-'A') != name[i] {
+			return false
+		}
+	}
+	return true
+}
+
+const noRoom = "OOM the server's budget has no room for this value"
 
 // execute writes one reply. The writer keeps any error for its next Flush.
 func execute(req *request, s *store, w *poolio.Writer) {
@@ -46,24 +59,25 @@ func execute(req *request, s *store, w *poolio.Writer) {
 	case req.args < c.least || req.args > c.most:
 		replyError(w, "ERR wrong number of arguments for '"+c.name+"' command")
 	case req.noMemory:
-		replyError(w, "OOM the server's budget has no room for this value")
+		replyError(w, noRoom)
 	default:
 		c.run(req, s, w)
 	}
 }
 
 func get(req *request, s *store, w *poolio.Writer) {
-	value, ok := s.get(req.words[1])
-	defer value.Release()
-	if ok {
-		replyValue(w, value)
-	} else {
-		replyNumber(w, '$', -1)
+	if !s.get(req.words[1], &req.value) {
+		_, _ = w.WriteString("$-1\r\n")
+		return
 	}
+	replyValue(w, &req.value)
 }
 
 func set(req *request, s *store, w *poolio.Writer) {
-	s.set(req.words[1], req.value)
+	if !s.set(req.words[1], &req.value) {
+		replyError(w, noRoom)
+		return
+	}
 	_, _ = w.WriteString("+OK\r\n")
 }
 
@@ -73,16 +87,20 @@ func echo(req *request, _ *store, w *poolio.Writer) {
 		return
 	}
 	if len(req.words) > 1 {
-		req.value = poolio.ViewOf(req.words[1])
+		req.value = smallValue(req.words[1])
 	}
-	replyValue(w, req.value)
+	replyValue(w, &req.value)
 }
 
 func del(req *request, s *store, w *poolio.Writer) { replyNumber(w, ':', s.remove(req.words[1:])) }
 
-func replyValue(w *poolio.Writer, value poolio.View) {
-	replyNumber(w, '$', value.Len())
-	_, _ = w.WriteView(value)
+func replyValue(w *poolio.Writer, v *value) {
+	replyNumber(w, '$', v.size)
+	if v.isLarge() {
+		_, _ = w.WriteView(v.large)
+	} else {
+		_, _ = w.Write(v.small)
+	}
 	_, _ = w.WriteString("\r\n")
 }
 

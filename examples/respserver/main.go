@@ -3,8 +3,8 @@
 //	go run ./examples/respserver [-addr 127.0.0.1:6379]
 //	redis-cli set greeting hello
 //
-// It keeps each value as the View that it was read into, and sends that View to every client
-// that asks for it. It stores nothing on disk, and has no passwords.
+// It keeps a large value as the View that it was read into, and sends that View to every client
+// that asks for it. A small value is a plain slice. It stores nothing on disk, and has no passwords.
 package main
 
 import (
@@ -23,7 +23,7 @@ import (
 func main() {
 	addr := flag.String("addr", "127.0.0.1:6379", "the `address` to listen on")
 	maxValue := flag.Int("max-value", 64<<20, "the largest value, in `bytes`")
-	budget := flag.Int64("budget", 1<<30, "the pooled memory, in `bytes`, beyond which new values are refused; 0 means no bound")
+	budget := flag.Int64("budget", 1<<30, "the `bytes` of stored values, and of pooled memory, beyond which new values are refused; 0 means no bound")
 	flag.Parse()
 	if err := run(*addr, *maxValue, *budget); err != nil {
 		fmt.Fprintln(os.Stderr, "respserver:", err)
@@ -45,7 +45,7 @@ func run(addr string, maxValue int, budget int64) error {
 		return err
 	}
 	fmt.Println("listening on", l.Addr())
-	s := server{pool: poolio.NewPool(poolio.PoolConfig{Budget: budget}), maxValue: maxValue}
+	s := server{pool: poolio.NewPool(poolio.PoolConfig{Budget: budget}), maxValue: maxValue, store: store{budget: budget}}
 	s.serve(ctx, l)
 	return nil
 }

@@ -18,36 +18,43 @@ const (
 	maxWords = 1 << 20  // bytes of those together
 )
 
-// minShared is the least value that stays in the blocks that it was read into. A value may outlive all
-// its neighbours there, so a shorter one gets a block of its own.
-const minShared = 8 << 10
+// fewWords is the most strings in a small request.
+const fewWords = 8
 
 // A protocolError is input after which the next request cannot be found.
 type protocolError string
 
 func (e protocolError) Error() string { return string(e) }
 
-// A request is one command with its arguments.
+// A request is one command with its arguments. Its slices are borrowed until the next one is read.
 type request struct {
 	command  *command // nil if it is unknown
 	args     int
 	words    [][]byte // the name, and then the arguments other than value
-	value    poolio.View
-	noMemory bool // the budget refused the value
+	value    value
+	noMemory bool // the pool's budget refused the value
 }
 
-// A parser reads a client's requests. Only values that are kept or large draw on the budget, so
+// A parser reads a client's requests. Only large values draw on the pool's budget, so
 // the other commands still work when it is spent.
 type parser struct {
 	request
 	r        *poolio.Reader
-	pool     *poolio.Pool
 	maxValue int
-	text     []byte // the bytes of words
+	text     []byte // the bytes of words that could not stay in the reader
 }
 
 // next replaces the request with the next one. It returns io.EOF if the client has finished.
 func (p *parser) next() error {
+	if p.r.Buffered() == 0 {
+		p.reset()
+		if _, err := p.r.Peek(1); err != nil {
+			return err
+		}
+	}
+	if p.quick() {
+		return nil
+	}
 	p.reset()
 	for len(p.words) == 0 {
 		start := p.r.Offset()
@@ -68,12 +75,12 @@ func (p *parser) next() error {
 	return nil
 }
 
-// reset releases the request. An idle client keeps only what a small one needs.
+// reset releases the request, before a read that may wait. An idle client keeps only what a small one needs.
 func (p *parser) reset() {
-	p.value.Release()
-	clear(p.words)
+	p.value.release()
+	clear(p.words[:cap(p.words)])
 	p.request, p.text = request{words: p.words[:0]}, p.text[:0]
-	if cap(p.text) > 256 || cap(p.words) > 8 {
+	if cap(p.text) > 256 || cap(p.words) > fewWords {
 		p.text, p.words = nil, nil
 	}
 }
@@ -122,12 +129,14 @@ func (p *parser) bulk() error {
 		return p.tooLarge(n)
 	case p.command == nil:
 		err = p.r.Skip(n)
-	case n < minShared:
-		value, err := p.ended(n)
-		p.copyValue(value)
+	case n < minLarge:
+		text, err := p.ended(n)
+		p.value = smallValue(text)
 		return err
 	default:
-		p.value, err = p.r.Take(n)
+		var view poolio.View
+		view, err = p.r.Take(n)
+		p.value = largeValue(view)
 		if errors.Is(err, poolio.ErrBudget) {
 			p.noMemory, err = true, p.r.Skip(n)
 		}
@@ -137,16 +146,6 @@ func (p *parser) bulk() error {
 	}
 	_, err = p.ended(0)
 	return err
-}
-
-// copyValue makes a copy of text the request's value, if the budget has room.
-func (p *parser) copyValue(text []byte) {
-	block, err := p.pool.Checkout(len(text))
-	if err != nil {
-		p.noMemory = true
-		return
-	}
-	p.value = block.Freeze(copy(block.Bytes(), text))
 }
 
 // ended borrows n bytes, and consumes the line end that must follow them.

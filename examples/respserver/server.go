@@ -57,7 +57,7 @@ func (s *server) talk(ctx context.Context, conn *net.TCPConn) {
 	// write. A failed write comes back as the next read's error.
 	r.BeforeRead(w.Flush)
 
-	p := parser{r: r, pool: s.pool, maxValue: s.maxValue}
+	p := parser{r: r, maxValue: s.maxValue}
 	err := p.next()
 	for ; err == nil; err = p.next() {
 		execute(&p.request, &s.store, w)

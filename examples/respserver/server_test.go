@@ -22,7 +22,7 @@ func start(t testing.TB, budget int64) (address string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := server{pool: poolio.NewPool(poolio.PoolConfig{Budget: budget, Checked: true}), maxValue: testMaxValue}
+	s := server{pool: poolio.NewPool(poolio.PoolConfig{Budget: budget, Checked: true}), maxValue: testMaxValue, store: store{budget: budget}}
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	running.Go(func() { s.serve(ctx, l) })
@@ -149,6 +149,27 @@ func TestBudgetBoundsValuesOfEverySize(t *testing.T) {
 		if stored := size * strings.Count(ask(t, start(t, budget), sets.String()), "+OK"); stored > budget || stored < budget/8 {
 			t.Errorf("%d bytes stored in values of %d", stored, size)
 		}
+	}
+}
+
+func TestSmallAndLargeValuesShareTheBudget(t *testing.T) {
+	const budget, size = 1 << 20, 4000
+	input := arrayOf("SET", "large", strings.Repeat("v", budget/2))
+	for i := range budget / size {
+		input += arrayOf("SET", fmt.Sprint(i), strings.Repeat("v", size))
+	}
+	address := start(t, budget)
+	if stored, want := strings.Count(ask(t, address, input), "+OK"), 1+budget/2/size; stored != want {
+		t.Errorf("%d values were stored, not %d", stored, want)
+	}
+	refused, small, large := "-"+noRoom+"\r\n", strings.Repeat("w", size), strings.Repeat("w", minLarge)
+	for _, c := range [][2]string{
+		{arrayOf("SET", "new", small) + arrayOf("SET", "new", large) + "GET new\n", refused + refused + "$-1\r\n"},
+		{arrayOf("SET", "0", small) + arrayOf("SET", "0", small+small) + "GET 0\n", "+OK\r\n" + refused + bulkOf(small)},
+		{"DEL 0\n" + arrayOf("SET", "new", small), ":1\r\n+OK\r\n"},
+		{"SET large x\n" + arrayOf("SET", "0", large) + "GET large\n", "+OK\r\n+OK\r\n" + bulkOf("x")},
+	} {
+		wantReplies(t, address, c[0], c[1])
 	}
 }
 

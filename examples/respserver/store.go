@@ -6,37 +6,88 @@ import (
 	"github.com/poolio/poolio"
 )
 
-// A store holds one View for each key. The zero store is empty.
-type store struct {
-	mu     sync.Mutex
-	values map[string]*poolio.View
+// minLarge is the least value that stays in the blocks that it was read into. A shorter one is cheaper to copy
+// than to share, and would keep a block in use that is mostly its neighbours'.
+const minLarge = 8 << 10
+
+// A value is a plain slice, or else a View, which its holder releases.
+type value struct {
+	small []byte
+	large poolio.View
+	size  int
 }
 
-// set keeps value, which the caller still releases.
-func (s *store) set(key []byte, value poolio.View) {
-	kept := value.Clone()
+func smallValue(text []byte) value { return value{small: text, size: len(text)} }
+
+func largeValue(v poolio.View) value { return value{large: v, size: v.Len()} }
+
+func (v *value) isLarge() bool { return v.size > len(v.small) }
+
+func (v *value) release() {
+	if v.isLarge() {
+		v.large.Release()
+	}
+}
+
+// A store holds one value for each key. The zero store is empty, and has no budget.
+type store struct {
+	budget int64 // for the values' bytes, or 0
+
+	mu     sync.Mutex
+	values map[string]*value // whose bytes never change
+	used   int64
+}
+
+// set keeps v, which may be borrowed, and which the caller still releases. It reports whether the budget had room.
+func (s *store) set(key []byte, v *value) bool {
+	kept := value{size: v.size}
+	if v.isLarge() {
+		kept.large = v.large.Clone()
+	} else {
+		kept.small = clone(v.small)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	slot, used := s.values[string(key)], s.used+int64(kept.size)
+	if slot != nil {
+		used -= int64(slot.size)
+	}
+	if s.budget > 0 && used > s.budget {
+		kept.release()
+		return false
+	}
+	if slot == nil {
+		if s.values == nil {
+			s.values = map[string]*value{}
+		}
+		slot = new(value)
+		s.values[string(key)] = slot
+	}
+	slot.release()
+	*slot, s.used = kept, used
+	return true
+}
+
+// clone is bytes.Clone without the spare capacity, and takes less time for a few bytes.
+func clone(text []byte) []byte {
+	own := make([]byte, len(text))
+	copy(own, text)
+	return own
+}
+
+// get makes v the key's value, if it has one. The caller releases v, which stays whole whatever happens to the key.
+func (s *store) get(key []byte, v *value) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	slot := s.values[string(key)]
 	if slot == nil {
-		if s.values == nil {
-			s.values = map[string]*poolio.View{}
-		}
-		slot = new(poolio.View)
-		s.values[string(key)] = slot
+		return false
 	}
-	slot.Release()
-	*slot = kept
-}
-
-// get returns a View that the caller releases. It stays whole whatever happens to the key.
-func (s *store) get(key []byte) (poolio.View, bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if slot := s.values[string(key)]; slot != nil {
-		return slot.Clone(), true
+	*v = *slot
+	if slot.isLarge() {
+		v.large = slot.large.Clone()
 	}
-	return poolio.View{}, false
+	return true
 }
 
 // remove returns how many of the keys there were.
@@ -45,7 +96,8 @@ func (s *store) remove(keys [][]byte) (n int) {
 	defer s.mu.Unlock()
 	for _, key := range keys {
 		if slot := s.values[string(key)]; slot != nil {
-			slot.Release()
+			slot.release()
+			s.used -= int64(slot.size)
 			delete(s.values, string(key))
 			n++
 		}
@@ -57,7 +109,7 @@ func (s *store) clear() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, slot := range s.values {
-		slot.Release()
+		slot.release()
 	}
-	s.values = nil
+	s.values, s.used = nil, 0
 }
