@@ -18,27 +18,36 @@ import (
 // call to end, which at this size is some tens of microseconds.
 const maxUntold = 64 << 10
 
-// call makes recvfrom, sendto or sendmsg, for size bytes in all. It never blocks, even on a socket that
-// File().Fd() has made blocking.
-func call(trap, fd uintptr, data unsafe.Pointer, a3, a4 uintptr, size int) (int, error) {
-	var n uintptr
-	var errno syscall.Errno
-	if size <= maxUntold {
-		n, _, errno = syscall.RawSyscall6(trap, fd, uintptr(data), a3, a4, 0, 0)
-	} else {
-		n, _, errno = syscall.Syscall6(trap, fd, uintptr(data), a3, a4, 0, 0)
-	}
-	switch errno {
-	case 0:
-		return int(n), nil
-	case syscall.EAGAIN: // a constant needs no memory to become an error
-		return 0, syscall.EAGAIN
-	}
-	return 0, errno
-}
+// receive and send never block, even on a socket that File().Fd() has made blocking. Each makes its call
+// itself, because every return after a system call is mispredicted.
 
 func receive(fd uintptr, p []byte) (int, error) {
-	return call(syscall.SYS_RECVFROM, fd, unsafe.Pointer(&p[0]), uintptr(len(p)), syscall.MSG_DONTWAIT, len(p))
+	if len(p) > maxUntold {
+		return result(syscall.Syscall6(syscall.SYS_RECVFROM, fd, uintptr(unsafe.Pointer(&p[0])), uintptr(len(p)), syscall.MSG_DONTWAIT, 0, 0))
+	}
+	return result(syscall.RawSyscall6(syscall.SYS_RECVFROM, fd, uintptr(unsafe.Pointer(&p[0])), uintptr(len(p)), syscall.MSG_DONTWAIT, 0, 0))
+}
+
+// send is for parts of size bytes in all.
+func send(fd uintptr, parts []syscall.Iovec, size int) (int, error) {
+	if hook := OnSend.Load(); hook != nil {
+		(*hook)()
+	}
+	if len(parts) == 1 && size <= maxUntold { // the kernel has less to copy in
+		return result(syscall.RawSyscall6(syscall.SYS_SENDTO, fd, uintptr(unsafe.Pointer(parts[0].Base)), uintptr(size), syscall.MSG_DONTWAIT, 0, 0))
+	}
+	message := syscall.Msghdr{Iov: &parts[0], Iovlen: uint64(len(parts))}
+	if size > maxUntold {
+		return result(syscall.Syscall(syscall.SYS_SENDMSG, fd, uintptr(unsafe.Pointer(&message)), syscall.MSG_DONTWAIT))
+	}
+	return result(syscall.RawSyscall(syscall.SYS_SENDMSG, fd, uintptr(unsafe.Pointer(&message)), syscall.MSG_DONTWAIT))
+}
+
+func result(n, _ uintptr, errno syscall.Errno) (int, error) {
+	if errno != 0 {
+		return 0, errno
+	}
+	return int(n), nil
 }
 
 // Read is conn.Read.
@@ -133,15 +142,4 @@ func (w *writing) advance(n int) {
 		n -= int(part.Len)
 		w.first++
 	}
-}
-
-func send(fd uintptr, parts []syscall.Iovec, size int) (int, error) {
-	if hook := OnSend.Load(); hook != nil {
-		(*hook)()
-	}
-	if len(parts) == 1 { // the kernel has less to copy in
-		return call(syscall.SYS_SENDTO, fd, unsafe.Pointer(parts[0].Base), uintptr(size), syscall.MSG_DONTWAIT, size)
-	}
-	message := syscall.Msghdr{Iov: &parts[0], Iovlen: uint64(len(parts))}
-	return call(syscall.SYS_SENDMSG, fd, unsafe.Pointer(&message), syscall.MSG_DONTWAIT, 0, size)
 }
