@@ -2,9 +2,22 @@
 
 package cpu
 
-// HasAVX2 reports whether the processor has AVX2 and the bit counts that came with it,
-// and whether the system saves its registers.
+import "os"
+
+// HasAVX2 reports whether AVX2 and the bit counts that came with it may be used: the processor has them,
+// and GODEBUG turns none of them off.
 func HasAVX2() bool {
+	godebug := os.Getenv("GODEBUG")
+	for _, feature := range []string{"avx", "avx2", "bmi1", "popcnt"} {
+		if turnedOff(godebug, feature) {
+			return false
+		}
+	}
+	return supportsAVX2()
+}
+
+// supportsAVX2 asks the processor for those instructions, and whether the system saves their registers.
+func supportsAVX2() bool {
 	const (
 		basics      = 1<<23 | 1<<27 | 1<<28 // leaf 1, ECX: POPCNT, OSXSAVE, AVX
 		xmmAndYMM   = 1<<1 | 1<<2           // XCR0
