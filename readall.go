@@ -11,7 +11,9 @@ import (
 // which the caller releases. It allocates nothing. With an error it returns the
 // zero View; [Buffer.ReadFrom] keeps what came before one.
 //
-// It honours [WithPool], [WithLimit] and [WithSizeHint].
+// It honours [WithPool], [WithLimit] and [WithSizeHint]. A file of several
+// megabytes for which the pool has too few blocks is read by up to four
+// goroutines.
 func ReadView(r io.Reader, opts ...Option) (View, error) {
 	h, err := stream.ReadView(r, isBuffer(r), resolve(opts))
 	return View{h: h}, err

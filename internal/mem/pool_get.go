@@ -193,31 +193,39 @@ func (p *Pool) obtain(n int, useReserve bool, paid int) (b *Block) {
 	return b
 }
 
-func (p *Pool) fromClass(n, paid int) (b *Block) {
-	switch c := p.classFor(n); {
-	case c.size > paid: // only the bytes asked for fit the budget, and no class keeps such a block
-		return p.allocate(nil, &blockKind{size: n, pool: p.self})
-	case p.checker != nil:
+func (p *Pool) fromClass(n, paid int) *Block {
+	c := p.classFor(n)
+	if c.size > paid { // only the bytes asked for fit the budget, and no class keeps such a block
+		return p.enrol(make([]byte, n), nil, &blockKind{size: n, pool: p.self})
+	}
+	if b := p.reuse(c); b != nil {
+		return b
+	}
+	return p.enrol(make([]byte, c.size), c, c.kind)
+}
+
+// reuse returns an idle block of a class, checked out, or nil.
+func (p *Pool) reuse(c *class) (b *Block) {
+	if p.checker != nil {
 		b = p.checker.pop(c)
-	default:
+	} else {
 		b, _ = c.idle.Get().(*Block)
 	}
-	if b == nil {
-		return p.allocate(p.classFor(n), p.classFor(n).kind)
+	if b != nil {
+		b.record.markOut()
 	}
-	b.record.markOut()
 	return b
 }
 
-// allocate returns a new block, checked out.
-func (p *Pool) allocate(c *class, kind *blockKind) *Block {
+// enrol makes a block of new memory, checked out.
+func (p *Pool) enrol(buf []byte, c *class, kind *blockKind) *Block {
 	// go test reuses a result unless a variable that the test read has changed, and it does not see
 	// those read before the tests begin.
 	_ = checkedByEnvironment()
 	if p.reserve == nil {
 		p.stats.misses.Add(1)
 	}
-	b := p.newBlock(make([]byte, kind.size), c, kind)
+	b := p.newBlock(buf, c, kind)
 	b.record.markOut()
 	return p.stats.add(b)
 }

@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/poolio/poolio/internal/hugepage"
 	"github.com/poolio/poolio/internal/mem"
 	"github.com/poolio/poolio/internal/option"
 )
@@ -34,20 +35,23 @@ func AppendAll(dst []byte, r io.Reader, isBuffer bool, o option.Settings) ([]byt
 // appendFromMemory reports false if it would need new memory for which the budget has no room.
 func (in *wholeRead) appendFromMemory(dst []byte) (_ []byte, ok bool) {
 	n := int(in.size)
+	var advice hugepage.Advice
 	if n > cap(dst)-len(dst) {
 		if !in.pool.Charge(n) {
 			return dst, false
 		}
 		defer in.pool.Refund(n)
 		dst = grow(dst, n, cap(dst), in.pool)
+		advice = hugepage.Advise(dst[len(dst) : len(dst)+n])
 	}
 	room := dst[len(dst) : len(dst)+n]
 	// These sources cannot fail.
 	if random, ok := in.r.(randomReader); ok && readersFor(n) > 1 {
-		_, _ = readRanges(room, random)
+		_, _ = readRanges(random, advice.Given(), room)
 	} else {
 		_, _ = in.Read(room)
 	}
+	advice.Withdraw()
 	return dst[:len(dst)+n], true
 }
 
@@ -62,12 +66,15 @@ type appender struct {
 	// has been charged.
 	planned int
 	charged int
+
+	advice hugepage.Advice // for the part of dst that it was last grown by
 }
 
 // appendRest goes on from the results of readFirstBlock.
 func (in *wholeRead) appendRest(dst []byte, first *mem.Block, err error) ([]byte, error) {
 	a := appender{wholeRead: *in, dst: dst, given: cap(dst)}
 	defer func() {
+		a.advice.Withdraw()
 		a.rest.Release()
 		a.pool.Refund(a.charged)
 	}()
@@ -122,7 +129,7 @@ func (a *appender) readExpected() error {
 
 	if file != nil && readersFor(coming) > 1 {
 		// The end is left to fill, which is what notices a limit.
-		n, err := readRanges(a.dst[len(a.dst):a.planned-minRead], file)
+		n, err := readRanges(file, a.advice.Given(), a.dst[len(a.dst):a.planned-minRead])
 		a.dst = a.dst[:len(a.dst)+n]
 		a.got += int64(n)
 		if err != nil {
@@ -171,8 +178,12 @@ func bytesLeft(f *os.File) int64 {
 // join moves rest to the end of dst, and leaves room for more bytes beyond it.
 func (a *appender) join(more int) {
 	n := a.rest.Len()
-	a.dst = grow(a.dst, n+more, a.given, a.pool)
-	drain(a.dst[len(a.dst):len(a.dst)+n], &a.rest, a.pool)
+	if n+more > cap(a.dst)-len(a.dst) {
+		a.advice.Withdraw()
+		a.dst = grow(a.dst, n+more, a.given, a.pool)
+		a.advice = hugepage.Advise(a.dst[len(a.dst) : len(a.dst)+n+more])
+	}
+	drain(a.dst[len(a.dst):len(a.dst)+n], &a.rest, a.pool, a.advice.Given())
 	a.dst = a.dst[:len(a.dst)+n]
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/poolio/poolio/internal/hugepage"
 	"github.com/poolio/poolio/internal/mem"
 )
 
@@ -16,6 +17,10 @@ const (
 	// Ranges are claimed in order and are short, so that a disk still sees what
 	// is nearly one sequential read.
 	rangeSize = 1 << 20
+
+	// Two goroutines that first touch a huge page together each have the kernel clear one. Longer ranges
+	// keep them apart.
+	hugeRangeSize = 2 * hugepage.Size
 
 	// A reader must have this many bytes to pay for starting it.
 	readerShare = 2 * rangeSize
@@ -38,17 +43,17 @@ type randomReader interface {
 	io.Seeker
 }
 
-// readRanges reads the next bytes of r into p, and leaves its offset after those
-// that it returns. Where r ends or fails it just stops: a plain read will find
-// out why.
-func readRanges(p []byte, r randomReader) (int, error) {
+// readRanges reads the next bytes of r into parts, which are of one length and may be
+// in huge pages. It leaves r's offset after the bytes that it returns. Where r ends or
+// fails it just stops: a plain read will find out why.
+func readRanges(r randomReader, huge bool, parts ...[]byte) (int, error) {
 	offset, err := r.Seek(0, io.SeekCurrent)
 	if err != nil {
 		return 0, err
 	}
 	j := newRangeJob()
 	defer j.free()
-	n := j.fill(p, r, offset)
+	n := j.fill(r, offset, huge, parts...)
 	if _, err := r.Seek(offset+int64(n), io.SeekStart); err != nil {
 		return 0, err
 	}
@@ -56,7 +61,7 @@ func readRanges(p []byte, r randomReader) (int, error) {
 }
 
 // drain moves all the bytes of c to p, which is as long.
-func drain(p []byte, c *mem.Chain, pool *mem.Pool) {
+func drain(p []byte, c *mem.Chain, pool *mem.Pool, huge bool) {
 	if readersFor(len(p)) == 1 {
 		c.CopyTo(p)
 		c.Release()
@@ -65,7 +70,7 @@ func drain(p []byte, c *mem.Chain, pool *mem.Pool) {
 	j := newRangeJob()
 	defer j.free()
 	j.held.Handle = c.Freeze(pool)
-	j.fill(p, &j.held, 0)
+	j.fill(&j.held, 0, huge, p)
 	j.held.Release()
 }
 
@@ -75,12 +80,13 @@ func (h *heldBytes) ReadAt(p []byte, off int64) (int, error) { return h.CopyAt(p
 
 // A rangeJob is pooled, with the things that would otherwise be allocated for it.
 type rangeJob struct {
-	p      []byte
+	parts  [][]byte
+	step   int64 // the length of a range
 	from   io.ReaderAt
 	offset int64
 
 	next    atomic.Int64 // the start of the first range that nobody has claimed
-	end     atomic.Int64 // len(p), or the first place where a range fell short
+	end     atomic.Int64 // the length of all the parts, or the first place where a range fell short
 	running sync.WaitGroup
 
 	held heldBytes // for from to point to
@@ -99,16 +105,21 @@ func newRangeJob() *rangeJob {
 }
 
 func (j *rangeJob) free() {
-	j.p, j.from = nil, nil
+	clear(j.parts)
+	j.parts, j.from = j.parts[:0], nil
 	rangeJobs.Put(j)
 }
 
-// fill returns how many bytes at the start of p it could read.
-func (j *rangeJob) fill(p []byte, from io.ReaderAt, offset int64) int {
-	j.p, j.from, j.offset = p, from, offset
+// fill returns how many bytes at the start of parts it could read.
+func (j *rangeJob) fill(from io.ReaderAt, offset int64, huge bool, parts ...[]byte) int {
+	j.parts, j.from, j.offset, j.step = append(j.parts, parts...), from, offset, rangeSize
+	if huge {
+		j.step = hugeRangeSize
+	}
+	size := len(parts) * len(parts[0])
 	j.next.Store(0)
-	j.end.Store(int64(len(p)))
-	readers := readersFor(len(p))
+	j.end.Store(int64(size))
+	readers := readersFor(size)
 	j.running.Add(readers)
 	for range readers - 1 {
 		go j.run()
@@ -121,13 +132,25 @@ func (j *rangeJob) fill(p []byte, from io.ReaderAt, offset int64) int {
 func (j *rangeJob) read() {
 	defer j.running.Done()
 	for {
-		start := j.next.Add(rangeSize) - rangeSize
-		if start >= j.end.Load() {
+		start := j.next.Add(j.step) - j.step
+		end := min(start+j.step, j.end.Load())
+		if start >= end {
 			return
 		}
-		part := j.p[start:min(start+rangeSize, int64(len(j.p)))]
-		if n, _ := j.from.ReadAt(part, j.offset+start); n < len(part) {
-			j.stopAt(start + int64(n))
+		j.readRange(start, end)
+	}
+}
+
+func (j *rangeJob) readRange(at, end int64) {
+	each := int64(len(j.parts[0]))
+	for at < end {
+		p := j.parts[at/each][at%each:]
+		p = p[:min(int64(len(p)), end-at)]
+		n, _ := j.from.ReadAt(p, j.offset+at)
+		at += int64(n)
+		if n < len(p) {
+			j.stopAt(at)
+			return
 		}
 	}
 }

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"io"
+	"os"
 
 	"github.com/poolio/poolio/internal/mem"
 	"github.com/poolio/poolio/internal/option"
@@ -49,6 +50,9 @@ func (in *wholeRead) gatherView(first *mem.Block, err error) (mem.Handle, error)
 	defer c.Release()
 	if first != nil {
 		c.Adopt(first, int(in.got))
+	}
+	if f, ok := in.r.(*os.File); ok && err == nil && in.pool.BlockSize() >= minRead {
+		err = in.gatherFile(&c, f)
 	}
 	if err == nil {
 		err = in.gather(&c, option.NoLimit)
