@@ -61,9 +61,15 @@ const (
 	marked     lastRead = 1 << 9  // the byte ended a ReadSlice, and the line index is of it
 	lent       lastRead = 1 << 10 // the byte ended another slice that is on loan
 
+	// number is all of lastRead after an integer, which lends nothing and cannot be unread.
+	number lastRead = 1
+
 	runeShift = 11 // above this is the size of a rune that can be unread
 	runeBits  = 7 << runeShift
 )
+
+// endedLoans reports whether the last call is known to have left nothing on loan.
+func (l lastRead) endedLoans() bool { return l == number || l&(unreadable|marked|lent) == unreadable }
 
 // NewReader returns a Reader of size 64 KiB. It reads 4 KiB at a time to begin with,
 // and more from a source that keeps it full.

@@ -75,7 +75,7 @@ func (r *Reader) readSlow(p []byte) (n int, err error) {
 		return 0, err
 	}
 	if r.in.Len() == 0 && r.in.Err == nil {
-		if len(p) >= r.in.ReadSize() && r.in.Mode() != mem.InPlace {
+		if r.in.Bypassed(len(p)) {
 			return r.readDirect(p)
 		}
 		_ = r.fill(1, mem.Exact) // which no budget refuses
@@ -92,8 +92,12 @@ func (r *Reader) readBuffered(p []byte) int {
 	_ = in.Join(1, mem.Exact) // which needs no memory
 	n := copy(p, in.Front())
 	in.Advance(n)
+	// Programs on bufio read a line up to '\r' and then its '\n', and go on to use the line.
+	keep := len(p) == 1 && in.last&(marked|lent) != 0
 	in.last = unreadable | lastRead(p[n-1])
-	in.dropIfDrained()
+	if !keep {
+		in.dropIfDrained()
+	}
 	return n
 }
 

@@ -102,7 +102,7 @@ func (r *Reader) Take(n int) (View, error) {
 func (r *Reader) ReadBE(n int) (uint64, error) {
 	in := r.in
 	if rest := in.Bytes[in.At:]; len(rest) > 8 && uint(n-1) < 8 {
-		in.At, in.last = in.At+n, 0
+		in.At, in.last = in.At+n, number
 		return binary.BigEndian.Uint64(rest) >> (uint(64-8*n) & 63), nil
 	}
 	word, err := r.readWord(n)
@@ -113,7 +113,7 @@ func (r *Reader) ReadBE(n int) (uint64, error) {
 func (r *Reader) ReadLE(n int) (uint64, error) {
 	in := r.in
 	if rest := in.Bytes[in.At:]; len(rest) > 8 && uint(n-1) < 8 {
-		in.At, in.last = in.At+n, 0
+		in.At, in.last = in.At+n, number
 		return binary.LittleEndian.Uint64(rest) & (^uint64(0) >> (uint(64-8*n) & 63)), nil
 	}
 	word, err := r.readWord(n)
@@ -129,6 +129,7 @@ func (r *Reader) readWord(n int) (word [maxIntSize]byte, err error) {
 	if err == nil {
 		copy(word[:n], r.in.Front())
 		r.in.Advance(n)
+		r.in.last = number
 		r.in.dropIfDrained()
 	}
 	return word, err
@@ -145,6 +146,7 @@ func (r *Reader) ReadUvarint() (uint64, error) {
 		switch v, n := binary.Uvarint(rest); {
 		case n > 0:
 			r.in.Advance(n)
+			r.in.last = number
 			r.in.dropIfDrained()
 			return v, nil
 		case n < 0 || len(rest) >= binary.MaxVarintLen64:

@@ -58,7 +58,7 @@ func (r *Reader) more() bool {
 // fill makes one read, on the way to having want bytes.
 func (r *Reader) fill(want int, need mem.Need) error {
 	var err error
-	r.in.last &^= runeBits | marked
+	r.in.last &^= runeBits | marked | lent
 	if !r.hooked() || r.runHooks(want) {
 		err = r.in.Fill(want, need, false)
 	}

@@ -77,10 +77,10 @@ func (r *Reader) Discard(n int) (discarded int, err error) {
 func (r *Reader) discardSlow(n int) (discarded int, err error) {
 	if n >= 0 && n <= r.in.Len() && !r.in.released { // the loans stay valid
 		if n > 0 {
-			copied := r.in.last&(unreadable|marked|lent) == unreadable // by the last call, so there are none
+			noLoans := r.in.last.endedLoans()
 			r.in.last = 0
 			r.in.Skip(n)
-			if copied {
+			if noLoans {
 				r.in.dropIfDrained()
 			}
 		}

@@ -40,6 +40,9 @@ func (w *Writer) WriteView(v View) (int, error) {
 	pieces := held.Pieces(&one)
 	if w.sink.Gathers() && n > max(w.out.Available(), mem.MinWrite) && pieces[0].OfUser() {
 		n = w.send(pieces, true)
+		if w.err == nil {
+			w.out.EndLoan()
+		}
 		return n, w.err
 	}
 	done := 0

@@ -15,7 +15,7 @@ import (
 
 // A script is a source that gives each message in as few reads as it can, and then calls wait.
 type script struct {
-	net.Conn // nil, as in many a mock
+	net.Conn
 	messages [][]byte
 	wait     func()
 	reads    int
@@ -35,9 +35,11 @@ func (s *script) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-type tcpScript struct{ *script }
-
-func (tcpScript) LocalAddr() net.Addr { return new(net.TCPAddr) }
+// overTCP makes s a wrapper of a TCP connection, none of whose methods may be called.
+func (s *script) overTCP() *script {
+	s.Conn = (*net.TCPConn)(nil)
+	return s
+}
 
 // consumers each consume n bytes that end with the only line end. Those marked lend them.
 var consumers = map[string]func(r *poolio.Reader, n int) error{
@@ -74,7 +76,7 @@ func TestIdleReaderHoldsLittleAfterABurst(t *testing.T) {
 		for _, burst := range []int{64 * KiB, 200_000} {
 			t.Run(name, func(t *testing.T) {
 				source := &script{messages: [][]byte{lineOf(burst), lineOf(40)}}
-				r, p := newReader(t, tcpScript{source}, poolio.PoolConfig{})
+				r, p := newReader(t, source.overTCP(), poolio.PoolConfig{})
 				for _, n := range []int{burst, 40} {
 					wantErr(t, consume(r, n), nil)
 					if !strings.HasPrefix(name, "lends") {
@@ -138,11 +140,72 @@ func TestPacketsBehindAWrapperAreNotCutByWaiting(t *testing.T) {
 	}
 }
 
+func TestReadOfAKnownLengthDoesNotTakePacketsForAStream(t *testing.T) {
+	from, to := testio.UDP(t)
+	r, _ := newReader(t, struct{ net.Conn }{to}, poolio.PoolConfig{})
+	_, _ = from.Write(make([]byte, 8*KiB))
+	wantErr(t, errOf(io.ReadFull(r, make([]byte, 8*KiB))), nil)
+	_, _ = from.Write(make([]byte, 1400))
+	wantErr(t, errOf(r.Peek(1)), nil)
+	wantEqual(t, "Buffered", r.Buffered(), 1400)
+}
+
+func TestWrapperStillGivesWholeMessages(t *testing.T) {
+	messages := func() *script { return (&script{messages: [][]byte{lineOf(10), lineOf(1000), lineOf(1000)}}).overTCP() }
+	r, p := newReader(t, messages(), poolio.PoolConfig{})
+	sized := poolio.NewReaderSize(messages(), 4*KiB, poolio.WithPool(p))
+	defer sized.Release()
+	for _, want := range []int{10, 1000, 1000} {
+		n, _ := r.Read(make([]byte, 2*KiB))
+		wantEqual(t, "one Read", n, want)
+		_, _ = sized.Peek(1)
+		wantEqual(t, "what NewReaderSize buffers", sized.Buffered(), want)
+		_, _ = sized.Discard(want)
+	}
+}
+
+func TestSkipAfterAHeaderGivesTheBlockBack(t *testing.T) {
+	r, p := newReader(t, &script{messages: [][]byte{lineOf(1000)}}, poolio.PoolConfig{})
+	wantErr(t, errOf(r.ReadBE(4)), nil)
+	wantErr(t, r.Skip(996), nil)
+	wantInUse(t, p, 0)
+}
+
+func TestLineOutlastsTheByteThatDrainsTheReader(t *testing.T) {
+	p := poolio.NewPool(poolio.PoolConfig{Zero: true})
+	r := poolio.NewReader(&script{messages: [][]byte{[]byte("mine\r\n")}}, poolio.WithPool(p))
+	defer r.Release()
+	line, _ := r.ReadSlice('\r')
+	_, _ = r.ReadByte()
+	wantEqual(t, "line", string(line), "mine\r")
+}
+
+func TestFailedWriteCanBeTriedAgainFromAvailableBuffer(t *testing.T) {
+	sink := &testio.Sink{Room: 1}
+	w := poolio.NewWriter(sink, poolio.WithPool(checkedPool(t, poolio.PoolConfig{})))
+	_, _ = w.WriteString("a ")
+	wantErr(t, w.Flush(), testio.ErrBroken)
+	room := append(w.AvailableBuffer(), "mine"...)
+	n, _ := w.Write(room)
+	sink.Room = 0
+	w.Resume()
+	_, _ = w.Write(room[n:])
+	wantErr(t, w.Close(), nil)
+	wantEqual(t, "bytes", string(sink.Data), "a mine")
+}
+
 func TestBulkIsNotReadInWaitingRooms(t *testing.T) {
 	source := &script{messages: [][]byte{lineOf(10), lineOf(100 * 64 * KiB)}}
-	r, _ := newReader(t, tcpScript{source}, poolio.PoolConfig{})
+	r, _ := newReader(t, source.overTCP(), poolio.PoolConfig{})
 	wantErr(t, r.Skip(10+100*64*KiB), nil)
 	wantAtMost(t, "reads", source.reads, 105)
+
+	source = &script{messages: [][]byte{lineOf(1000 * 1000)}}
+	r.Reset(source.overTCP())
+	for range 1000 {
+		wantErr(t, errOf(io.ReadFull(r, make([]byte, 1000))), nil)
+	}
+	wantAtMost(t, "reads for short copies", source.reads, 20)
 }
 
 func TestShortReplyThroughAvailableBufferHoldsASmallBlock(t *testing.T) {

@@ -73,8 +73,11 @@ func (o *Outbox) Extend(n int) { o.chain.Extend(n) }
 
 // Put copies in what is Available of data, and returns the rest.
 func Put[T string | []byte](o *Outbox, data T) T {
+	if o.stopped { // the write may be tried again, from the slice on loan
+		return data
+	}
 	defer o.endLoan().Release()
-	if len(data) == 0 || o.stopped {
+	if len(data) == 0 {
 		return data
 	}
 	n := copy(o.makeRoom(len(data)), data)
@@ -84,7 +87,7 @@ func Put[T string | []byte](o *Outbox, data T) T {
 
 // PutWhole copies in up to maxWhole bytes, even if they pass the size.
 func (o *Outbox) PutWhole(p []byte) {
-	o.endLoan().Release()
+	o.EndLoan()
 	if o.used() > 0 && len(p) > o.Available() {
 		o.chain.close()
 	}
@@ -95,7 +98,7 @@ func (o *Outbox) PutWhole(p []byte) {
 
 // Share queues a new reference to a piece.
 func (o *Outbox) Share(piece Piece) {
-	o.endLoan().Release()
+	o.EndLoan()
 	o.chain.share(o.pool, piece)
 }
 
@@ -132,6 +135,9 @@ func (o *Outbox) endLoan() *Block {
 	o.scratch, o.loanAt = nil, 0
 	return scratch
 }
+
+// EndLoan is for a write that does not pass through the Outbox.
+func (o *Outbox) EndLoan() { o.endLoan().Release() }
 
 // PinLoan returns a reference that the caller releases. It is for a call that makes several writes, all of
 // which may be from the slice on loan.
@@ -179,7 +185,7 @@ func (o *Outbox) Stop(stopped bool) {
 
 // TakeRoom takes out all that is Available, which is not nothing, for a source to read into.
 func (o *Outbox) TakeRoom() Room {
-	o.endLoan().Release()
+	o.EndLoan()
 	n := len(o.makeRoom(o.size))
 	o.endRoomAt(MaxBlock) // as Commit expects of the run that the room follows
 	room := o.chain.takeRoom()
@@ -225,6 +231,6 @@ func (o *Outbox) Drop() {
 
 // Release drops the unsent bytes, and gives up the blocks.
 func (o *Outbox) Release() {
-	o.endLoan().Release()
+	o.EndLoan()
 	o.chain.Release()
 }

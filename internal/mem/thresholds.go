@@ -16,7 +16,7 @@ const (
 	// The read is a little shorter, since one that fills its room is taken to mean that more has come,
 	// and messages tend to have round sizes.
 	waitingSize = 512
-	waitingRead = waitingSize - 3
+	WaitingRead = waitingSize - 3
 
 	// firstSize is the least block that a Buffer grows by.
 	firstSize = 1 << 10

@@ -52,7 +52,7 @@ func (w *Window) TakeWaitingRoom() Room {
 		w.setFront(Piece{}, false)
 		w.moveTo(w.Pool.overdraw(waitingSize, false))
 	}
-	return w.roomInFront(min(waitingRead, w.Size))
+	return w.roomInFront(min(WaitingRead, w.Size))
 }
 
 // Shrink moves a few unread bytes out of a larger block. They may be a short reply that its reader lends,
@@ -95,7 +95,7 @@ func (w *Window) Commit(room Room, n int) {
 	}
 	w.EndLoans() // any that the source took
 	// A waiting room that has filled says nothing of how much has come.
-	if (w.readSize > SmallSize || w.Len() >= SmallSize) && n > 0 && w.mode == Growing && n != waitingRead {
+	if (w.readSize > SmallSize || w.Len() >= SmallSize) && n > 0 && w.mode == Growing && (n != WaitingRead || cap(room.Bytes) != waitingSize) {
 		w.adapt()
 	}
 }

@@ -23,12 +23,18 @@ import (
 // A way is the calls of package socket, or their twins in package net.
 type way struct {
 	read, write func(net.Conn, []byte) (int, error)
+	twin        *way
 }
 
-var (
-	plain = way{net.Conn.Read, net.Conn.Write}
-	ways  = map[string]way{"single": {socket.Read, socket.Write}, "late and gathered": {readLate, gather}}
-)
+var ways = map[string]way{
+	"single":            {socket.Read, socket.Write, &way{read: net.Conn.Read, write: net.Conn.Write}},
+	"late and gathered": {readLate, gather, &way{read: net.Conn.Read, write: writeBuffers}},
+}
+
+func writeBuffers(conn net.Conn, p []byte) (int, error) {
+	n, err := (&net.Buffers{p}).WriteTo(conn)
+	return int(n), err
+}
 
 type room []byte
 
@@ -91,9 +97,9 @@ func TestFailuresAreThoseOfPackageNet(t *testing.T) {
 				for _, err := range []error{readErr, writeErr} {
 					text += fmt.Sprintf("; %T %T %v %v", err, errors.Unwrap(err), err, os.IsTimeout(err))
 				}
-				return strings.NewReplacer(near.RemoteAddr().String(), "far", "writev", "write", near.LocalAddr().String(), "near").Replace(text)
+				return strings.NewReplacer(near.RemoteAddr().String(), "far", near.LocalAddr().String(), "near").Replace(text)
 			}
-			if got, want := describe(w), describe(plain); got != want || strings.Contains(got, "<nil> false") {
+			if got, want := describe(w), describe(*w.twin); got != want || strings.Contains(got, "<nil> false") {
 				t.Errorf("%s:\n got %s\nwant %s", name, got, want)
 			}
 		}

@@ -65,7 +65,7 @@ func Write(conn net.Conn, p []byte) (int, error) {
 	}
 	w := writings.Get().(*writing)
 	w.add(p)
-	return w.run(conn)
+	return w.run(conn, "write")
 }
 
 // Gather is slices.WriteTo(conn), for up to 1,024 slices. It may change them.
@@ -74,7 +74,7 @@ func Gather(conn net.Conn, slices *net.Buffers) (int, error) {
 	for _, p := range *slices {
 		w.add(p)
 	}
-	return w.run(conn)
+	return w.run(conn, "writev")
 }
 
 // A writing is the state of one write. It is pooled, as a reading is.
@@ -100,14 +100,14 @@ func (w *writing) add(p []byte) {
 }
 
 // run writes the parts, and gives w back to its pool.
-func (w *writing) run(conn net.Conn) (int, error) {
+func (w *writing) run(conn net.Conn, op string) (int, error) {
 	interrupted := rawOf(conn).Write(w.try)
 	sent, failed := w.sent, w.err
 	clear(w.parts)
 	w.parts, w.first, w.size, w.sent, w.err = w.parts[:0], 0, 0, 0, nil
 	writings.Put(w)
 	if interrupted != nil || failed != nil {
-		return sent, opError(conn, "write", interrupted, failed)
+		return sent, opError(conn, op, interrupted, failed)
 	}
 	return sent, nil
 }

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"io"
+	"net"
 
 	"github.com/poolio/poolio/internal/mem"
 	"github.com/poolio/poolio/internal/socket"
@@ -23,8 +24,7 @@ type Feed struct {
 
 	// A read that follows a short one may wait for long, and so is given little room. That would cut a
 	// packet, so it is only for a source that is known to be a stream.
-	stream   bool
-	asked    bool // whether it is one
+	carrier  carrier
 	caughtUp bool
 }
 
@@ -43,13 +43,33 @@ func (f *Feed) Open(r io.Reader, p *mem.Pool, size int, mode mem.Mode) {
 	if f.Calls.Active() { // and so it may be in use
 		old = nil
 	}
-	f.stream, f.asked, f.caughtUp = f.Source.kind.bare(), false, true
-	if f.stream && socket.CanReadLate {
-		f.waiter = old
-		if old == nil {
-			f.waiter = &blockSource{feed: f}
-		}
+	f.carrier, f.caughtUp = maybePackets, true
+	if conn, ok := r.(net.Conn); ok && mode != mem.Packets {
+		f.openConn(conn, old)
 	}
+}
+
+func (f *Feed) openConn(conn net.Conn, old *blockSource) {
+	f.carrier = carrierOf(conn)
+	switch bare := f.Source.kind.bare(); {
+	case bare && socket.CanReadLate && old != nil:
+		f.waiter = old
+	case bare && socket.CanReadLate:
+		f.waiter = &blockSource{feed: f}
+	case !bare && f.carrier == byteStream && f.Mode() == mem.Fixed:
+		f.carrier = maybePackets // the size may have been chosen for a wrapper that gives whole messages
+	}
+}
+
+// waitsSmall reports whether the next read would go to a waiting room.
+func (f *Feed) waitsSmall() bool {
+	return f.carrier != maybePackets && f.caughtUp && f.waiter == nil && f.Len() == 0
+}
+
+// Bypassed reports whether a read of n bytes should go straight to the user, as it would bring no more
+// into the Window. Precondition: nothing is buffered.
+func (f *Feed) Bypassed(n int) bool {
+	return f.Mode() != mem.InPlace && (n >= f.ReadSize() || n > mem.WaitingRead && f.waitsSmall())
 }
 
 // Fill makes one read, on the way to having want bytes buffered. It leaves the source's error in Err, and
@@ -64,7 +84,7 @@ func (f *Feed) Fill(want int, need mem.Need, more bool) (refusal error) {
 		return nil
 	}
 	var room mem.Room
-	if f.stream && f.caughtUp && f.Len() == 0 {
+	if f.waitsSmall() {
 		room = f.TakeWaitingRoom()
 	} else if room, refusal = f.TakeRoom(want, need); refusal != nil {
 		return refusal
@@ -75,7 +95,7 @@ func (f *Feed) Fill(want int, need mem.Need, more bool) (refusal error) {
 			n = 0
 		}
 		f.Commit(room, n)
-		if n > 0 && (f.stream || !f.asked || cap(room.Bytes) > mem.SmallSize) {
+		if n > 0 && (f.carrier != maybePackets || cap(room.Bytes) > mem.SmallSize) {
 			f.afterRead(n, len(room.Bytes), want)
 		}
 	}()
@@ -94,26 +114,17 @@ func (f *Feed) Fill(want int, need mem.Need, more bool) (refusal error) {
 func (f *Feed) afterRead(n, size, want int) {
 	f.caughtUp = n < size
 	if f.caughtUp && want <= mem.SmallSize {
-		f.Shrink(f.stream)
+		f.Shrink(f.carrier != maybePackets)
 	}
-	if !f.stream {
-		f.stream = f.showsStream(n, size)
+	if n == size && n > mem.SmallSize { // a packet would have been cut there, in bufio too
+		f.sawStream()
 	}
 }
 
-// showsStream reports whether a read shows the source to be a stream. If it filled a large room it does,
-// since a packet would have been cut there.
-func (f *Feed) showsStream(n, size int) bool {
-	switch {
-	case f.Mode() == mem.Packets:
-		return false
-	case n == size && n > mem.SmallSize && f.Mode() == mem.Growing:
-		return true
-	case f.asked:
-		return false
+func (f *Feed) sawStream() {
+	if f.carrier == maybePackets && f.Mode() == mem.Growing {
+		f.carrier = byteStream
 	}
-	f.asked = true
-	return overStream(f.Source.r)
 }
 
 // ReadDirect makes one read straight into p. Precondition: nothing is buffered.
@@ -126,9 +137,11 @@ func (f *Feed) ReadDirect(p []byte) (int, error) {
 		return 0, nil
 	}
 	f.CountUnbuffered(int64(n))
-	f.caughtUp = true // p may be just as long as the last message
-	if n > 0 && !f.stream {
-		f.stream = f.showsStream(n, len(p))
+	// A p that is full may be just as long as the last message. So the reader goes on waiting in little,
+	// unless that would leave many short reads of a socket unbuffered.
+	f.caughtUp = n < len(p) || len(p) >= f.ReadSize() || f.carrier == tlsStream
+	if n > mem.DefaultSize { // longer than any packet
+		f.sawStream()
 	}
 	return n, err
 }

@@ -11,6 +11,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"reflect"
 	"strings"
 )
 
@@ -97,19 +98,43 @@ func isUnixStream(c net.Conn) bool {
 	return addr != nil && addr.Network() == "unix"
 }
 
-// overStream reports whether r is TLS or another wrapper, and has the address of a stream connection.
-// Precondition: r has given bytes, since until then its LocalAddr may wait for a header.
-func overStream(r io.Reader) (yes bool) {
-	conn, ok := r.(net.Conn)
-	if !ok {
-		return false
+// A carrier is what is known of how a reader delivers its bytes.
+type carrier uint8
+
+const (
+	maybePackets carrier = iota // a read may drop whatever does not fit
+	byteStream
+	tlsStream // a stream with a buffer of its own, so that a short read costs no system call
+)
+
+// carrierOf looks through the connections that conn embeds. It calls no method of a wrapper, since that may
+// block or be missing.
+func carrierOf(conn net.Conn) carrier {
+	const maxWrappers = 8
+	v := reflect.ValueOf(conn)
+	for depth := 0; depth < maxWrappers && v.IsValid(); depth, v = depth+1, embeddedConn(v) {
+		switch name := v.Type().String(); { // by name, so that a program without TLS does not link it
+		case name == "*tls.Conn" && depth == 0:
+			return tlsStream
+		case name == "*tls.Conn", name == "*net.TCPConn":
+			return byteStream
+		case name == "*net.UnixConn" && v.CanInterface() && kindOf(v.Interface()) == unixStream:
+			return byteStream
+		}
 	}
-	defer func() { _ = recover() }() // a mock may embed a nil net.Conn
-	switch addr := conn.LocalAddr().(type) {
-	case *net.TCPAddr:
-		return true
-	case *net.UnixAddr:
-		return addr.Net == "unix"
+	return maybePackets
+}
+
+// embeddedConn returns the connection that a wrapper embeds, or the zero Value.
+func embeddedConn(v reflect.Value) reflect.Value {
+	v = reflect.Indirect(v)
+	for i := 0; v.Kind() == reflect.Struct && i < v.NumField(); i++ {
+		if f := v.Type().Field(i); f.Anonymous && f.Type.Implements(reflect.TypeFor[net.Conn]()) {
+			if f.Type.Kind() == reflect.Interface {
+				return v.Field(i).Elem()
+			}
+			return v.Field(i)
+		}
 	}
-	return false
+	return reflect.Value{}
 }
