@@ -32,6 +32,7 @@ const idle = 5000
 var usualLoads = []string{
 	"-t set -n 30000", "-t get -n 30000",
 	"-t set -n 300000 -P 16", "-t get -n 300000 -P 16",
+	"-t set -n 100000 -P 16 -d 1000", "-t get -n 100000 -P 16 -d 1000",
 	"-t set -n 5000 -d 100000", "-t get -n 5000 -d 100000",
 }
 

@@ -87,7 +87,7 @@ func echo(req *request, _ *store, w *poolio.Writer) {
 		return
 	}
 	if len(req.words) > 1 {
-		req.value = smallValue(req.words[1])
+		req.value = textValue(req.words[1])
 	}
 	replyValue(w, &req.value)
 }
@@ -96,10 +96,10 @@ func del(req *request, s *store, w *poolio.Writer) { replyNumber(w, ':', s.remov
 
 func replyValue(w *poolio.Writer, v *value) {
 	replyNumber(w, '$', v.size)
-	if v.isLarge() {
-		_, _ = w.WriteView(v.large)
+	if v.isView() {
+		_, _ = w.WriteView(v.view)
 	} else {
-		_, _ = w.Write(v.small)
+		_, _ = w.Write(v.text)
 	}
 	_, _ = w.WriteString("\r\n")
 }

@@ -37,7 +37,7 @@ func (p *parser) inline(line []byte) error {
 	if len(p.words[at]) > p.maxValue {
 		return p.tooLarge(len(p.words[at]))
 	}
-	p.value = smallValue(p.words[at])
+	p.value = textValue(p.words[at])
 	p.words = slices.Delete(p.words, at, at+1)
 	return nil
 }

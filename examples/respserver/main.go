@@ -4,7 +4,7 @@
 //	redis-cli set greeting hello
 //
 // It keeps a large value as the View that it was read into, and sends that View to every client
-// that asks for it. A small value is a plain slice. It stores nothing on disk, and has no passwords.
+// that asks for it. A tiny value is a plain slice. It stores nothing on disk, and has no passwords.
 package main
 
 import (
@@ -45,7 +45,7 @@ func run(addr string, maxValue int, budget int64) error {
 		return err
 	}
 	fmt.Println("listening on", l.Addr())
-	s := server{pool: poolio.NewPool(poolio.PoolConfig{Budget: budget}), maxValue: maxValue, store: store{budget: budget}}
+	s := newServer(poolio.PoolConfig{Budget: budget}, maxValue)
 	s.serve(ctx, l)
 	return nil
 }

@@ -35,7 +35,7 @@ type request struct {
 	noMemory bool // the pool's budget refused the value
 }
 
-// A parser reads a client's requests. Only large values draw on the pool's budget, so
+// A parser reads a client's requests. Only a large value draws on the pool's budget, so
 // the other commands still work when it is spent.
 type parser struct {
 	request
@@ -129,14 +129,14 @@ func (p *parser) bulk() error {
 		return p.tooLarge(n)
 	case p.command == nil:
 		err = p.r.Skip(n)
-	case n < minLarge:
+	case n < minShared:
 		text, err := p.ended(n)
-		p.value = smallValue(text)
+		p.value = textValue(text)
 		return err
 	default:
 		var view poolio.View
 		view, err = p.r.Take(n)
-		p.value = largeValue(view)
+		p.value = viewValue(view)
 		if errors.Is(err, poolio.ErrBudget) {
 			p.noMemory, err = true, p.r.Skip(n)
 		}

@@ -14,7 +14,7 @@ func (p *parser) quick() bool {
 	for arg := range count {
 		n, start := shortHeader(input, at, '$')
 		at = start + n + len("\r\n")
-		if n < 0 || n >= minLarge || n > p.maxValue || at > len(input) || string(input[at-2:at]) != "\r\n" {
+		if n < 0 || n >= minShared || n > p.maxValue || at > len(input) || string(input[at-2:at]) != "\r\n" {
 			return false
 		}
 		text := input[start : start+n]
@@ -22,7 +22,7 @@ func (p *parser) quick() bool {
 			p.command = commandNamed(text)
 		}
 		if p.command != nil && p.command.takes(arg, n) {
-			p.value = smallValue(text)
+			p.value = textValue(text)
 		} else {
 			p.words = append(p.words, text)
 		}

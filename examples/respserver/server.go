@@ -22,6 +22,12 @@ type server struct {
 	store    store
 }
 
+// newServer returns a server whose pool and store both have the configuration's budget.
+func newServer(c poolio.PoolConfig, maxValue int) *server {
+	pool := poolio.NewPool(c)
+	return &server{pool: pool, maxValue: maxValue, store: store{pool: pool, budget: c.Budget}}
+}
+
 // serve answers clients until ctx ends, and returns when all of them have gone.
 func (s *server) serve(ctx context.Context, l net.Listener) {
 	context.AfterFunc(ctx, func() { _ = l.Close() })

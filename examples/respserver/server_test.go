@@ -22,7 +22,7 @@ func start(t testing.TB, budget int64) (address string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := server{pool: poolio.NewPool(poolio.PoolConfig{Budget: budget, Checked: true}), maxValue: testMaxValue, store: store{budget: budget}}
+	s := newServer(poolio.PoolConfig{Budget: budget, Checked: true}, testMaxValue)
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	running.Go(func() { s.serve(ctx, l) })
@@ -153,16 +153,17 @@ func TestBudgetBoundsValuesOfEverySize(t *testing.T) {
 }
 
 func TestSmallAndLargeValuesShareTheBudget(t *testing.T) {
-	const budget, size = 1 << 20, 4000
-	input := arrayOf("SET", "large", strings.Repeat("v", budget/2))
+	const budget, size = 1 << 20, 400
+	var input strings.Builder
+	input.WriteString(arrayOf("SET", "large", strings.Repeat("v", budget/2)))
 	for i := range budget / size {
-		input += arrayOf("SET", fmt.Sprint(i), strings.Repeat("v", size))
+		input.WriteString(arrayOf("SET", fmt.Sprint(i), strings.Repeat("v", size)))
 	}
 	address := start(t, budget)
-	if stored, want := strings.Count(ask(t, address, input), "+OK"), 1+budget/2/size; stored != want {
+	if stored, want := strings.Count(ask(t, address, input.String()), "+OK"), 1+budget/2/size; stored != want {
 		t.Errorf("%d values were stored, not %d", stored, want)
 	}
-	refused, small, large := "-"+noRoom+"\r\n", strings.Repeat("w", size), strings.Repeat("w", minLarge)
+	refused, small, large := "-"+noRoom+"\r\n", strings.Repeat("w", size), strings.Repeat("w", minShared)
 	for _, c := range [][2]string{
 		{arrayOf("SET", "new", small) + arrayOf("SET", "new", large) + "GET new\n", refused + refused + "$-1\r\n"},
 		{arrayOf("SET", "0", small) + arrayOf("SET", "0", small+small) + "GET 0\n", "+OK\r\n" + refused + bulkOf(small)},

@@ -6,31 +6,39 @@ import (
 	"github.com/poolio/poolio"
 )
 
-// minLarge is the least value that stays in the blocks that it was read into. A shorter one is cheaper to copy
-// than to share, and would keep a block in use that is mostly its neighbours'.
-const minLarge = 8 << 10
+// How a value is kept depends on its size.
+const (
+	// Below minPooled it is a plain slice, whose garbage costs less than a View's counts. From there it is
+	// copied to a block of its own, which the pool reuses.
+	minPooled = 512
+
+	// From minShared it stays in the blocks that it was read into. It may outlive all its neighbours there,
+	// so a shorter one would waste too much.
+	minShared = 8 << 10
+)
 
 // A value is a plain slice, or else a View, which its holder releases.
 type value struct {
-	small []byte
-	large poolio.View
-	size  int
+	text []byte
+	view poolio.View
+	size int
 }
 
-func smallValue(text []byte) value { return value{small: text, size: len(text)} }
+func textValue(text []byte) value { return value{text: text, size: len(text)} }
 
-func largeValue(v poolio.View) value { return value{large: v, size: v.Len()} }
+func viewValue(v poolio.View) value { return value{view: v, size: v.Len()} }
 
-func (v *value) isLarge() bool { return v.size > len(v.small) }
+func (v *value) isView() bool { return v.size > len(v.text) }
 
 func (v *value) release() {
-	if v.isLarge() {
-		v.large.Release()
+	if v.isView() {
+		v.view.Release()
 	}
 }
 
 // A store holds one value for each key. The zero store is empty, and has no budget.
 type store struct {
+	pool   *poolio.Pool
 	budget int64 // for the values' bytes, or 0
 
 	mu     sync.Mutex
@@ -41,10 +49,17 @@ type store struct {
 // set keeps v, which may be borrowed, and which the caller still releases. It reports whether the budget had room.
 func (s *store) set(key []byte, v *value) bool {
 	kept := value{size: v.size}
-	if v.isLarge() {
-		kept.large = v.large.Clone()
-	} else {
-		kept.small = clone(v.small)
+	switch {
+	case v.isView():
+		kept.view = v.view.Clone()
+	case v.size < minPooled:
+		kept.text = clone(v.text)
+	default:
+		block, err := s.pool.Checkout(v.size)
+		if err != nil {
+			return false
+		}
+		kept.view = block.Freeze(copy(block.Bytes(), v.text))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -84,8 +99,8 @@ func (s *store) get(key []byte, v *value) bool {
 		return false
 	}
 	*v = *slot
-	if slot.isLarge() {
-		v.large = slot.large.Clone()
+	if slot.isView() {
+		v.view = slot.view.Clone()
 	}
 	return true
 }
