@@ -26,6 +26,9 @@ func (r *Reader) ReadRange(n int, yield func([]byte)) error {
 func (r *Reader) pass(n int64, consume func(size int) (int, error)) (passed int64, err error) {
 	for err = r.beginCount(n); err == nil && passed < n; {
 		r.in.EndLoans()
+		if passed > 0 && n-passed > mem.SmallSize {
+			r.in.ExpectMore()
+		}
 		if len(r.in.Front()) == 0 && !r.more() {
 			return passed, r.takeErr()
 		}
@@ -105,6 +108,9 @@ func (r *Reader) WriteTo(w io.Writer) (written int64, err error) {
 			n, err = in.Send(sink, in.Len())
 			written += int64(n)
 			r.in.last = 0 // whatever the sink has read
+			if n > mem.SmallSize {
+				r.in.ExpectMore()
+			}
 		case in.stopped():
 			if err := r.takeErr(); err != io.EOF {
 				return written, err

@@ -59,6 +59,7 @@ func NewWriterSize(w io.Writer, size int, opts ...Option) *Writer {
 func newWriter(sink io.Writer, size, bufioSize int, opts []Option) *Writer {
 	w := &Writer{sink: stream.NewSink(sink), size: size}
 	w.out.Init(resolve(opts).Pool, writerSize(size, w.sink))
+	w.out.Measured = size > 0
 	if inner, ok := sink.(*Writer); ok && inner.out.Size() >= bufioSize {
 		w.inner = inner
 	} else if inner := stream.AsBufio(sink, bufioSize); inner != nil {
@@ -135,6 +136,7 @@ func (w *Writer) mustBeOpen() {
 // Size returns how many bytes w can buffer, besides the views that it has queued.
 func (w *Writer) Size() int {
 	w.mustBeOpen()
+	w.out.Measured = true
 	return w.out.Size()
 }
 
@@ -147,11 +149,15 @@ func (w *Writer) Buffered() int {
 // Available returns how many more bytes fit the buffer.
 func (w *Writer) Available() int {
 	w.mustBeOpen()
-	return w.out.Available()
+	return w.out.Measure()
 }
 
 // AvailableBuffer returns an empty slice with a capacity of Available. Append to it
-// and pass the result straight to Write. It is valid until the next write, Close or Release.
+// and pass the result straight to Write, which then has nothing to copy. It is valid
+// until the next write, Close or Release.
+//
+// To keep short replies small, a Writer from [NewWriter] offers 4 KiB at first. It offers all of
+// its size once it has needed more, or after a call of Size or Available.
 func (w *Writer) AvailableBuffer() []byte {
 	w.mustBeOpen()
 	return w.out.Lend((*mem.Outbox).LendSlow)

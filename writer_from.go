@@ -15,7 +15,6 @@ func (w *Writer) ReadFrom(r io.Reader) (int64, error) {
 	var err error
 	var source stream.Source
 	source.Open(r)
-	defer w.out.PinLoan().Release()
 	instead := false // w is doing the work of the sink's ReadFrom
 	for w.err == nil && err == nil {
 		if w.out.Len() == 0 && !instead && w.sink.HasReadFrom() {

@@ -26,7 +26,6 @@ func (w *Writer) WriteView(v View) (int, error) {
 	var held mem.Chain // in case the sink releases v
 	held.Pin(v.h)
 	defer held.Release()
-	defer w.out.PinLoan().Release()
 	if w.sink.Packets() {
 		return w.Write(held.Join(mem.PoolFor(v.h.Pieces())))
 	}
@@ -40,9 +39,6 @@ func (w *Writer) WriteView(v View) (int, error) {
 	pieces := held.Pieces(&one)
 	if w.sink.Gathers() && n > max(w.out.Available(), mem.MinWrite) && pieces[0].OfUser() {
 		n = w.send(pieces, true)
-		if w.err == nil {
-			w.out.EndLoan()
-		}
 		return n, w.err
 	}
 	done := 0

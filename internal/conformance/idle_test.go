@@ -222,13 +222,54 @@ func TestShortReplyThroughAvailableBufferHoldsASmallBlock(t *testing.T) {
 		wantInUse(t, p, 0)
 	}
 
-	// One call may make several writes from the slice.
-	room := append(w.AvailableBuffer(), "head, tail"...)
-	parts := poolio.ViewOf(room[:4], room[4:])
-	_, _ = w.WriteView(parts)
-	parts.Release()
 	wantErr(t, w.Close(), nil)
-	wantEqual(t, "bytes", string(sink.Data), strings.Repeat("$2\r\nok", 3)+"head, tail")
+	wantEqual(t, "bytes", string(sink.Data), strings.Repeat("$2\r\nok", 3))
+}
+
+func TestWriterThatKnowsItsSizeIsLentAllOfIt(t *testing.T) {
+	for name, learn := range map[string]func(*poolio.Writer){
+		"Size":      func(w *poolio.Writer) { w.Size() },
+		"Available": func(w *poolio.Writer) { w.Available() },
+		"too little": func(w *poolio.Writer) {
+			if w.AvailableBuffer(); w.Available() < 10*KiB {
+				_ = w.Flush()
+			}
+		},
+	} {
+		w := poolio.NewWriter(nowhere, poolio.WithPool(checkedPool(t, poolio.PoolConfig{})))
+		learn(w)
+		_ = w.WriteByte(0)
+		wantEqual(t, "capacity after "+name, cap(w.AvailableBuffer()), 64*KiB-1)
+		w.Release()
+	}
+}
+
+// Programs on bufio take a checksum of the slice after they have written it, or write it in parts.
+func TestAvailableBufferKeepsItsBytesThroughWrite(t *testing.T) {
+	sink := new(testio.Sink)
+	w := poolio.NewWriter(sink, poolio.WithPool(checkedPool(t, poolio.PoolConfig{})))
+	room := append(w.AvailableBuffer(), "head, tail"...)
+	_, _ = w.Write(room[:4])
+	_, _ = w.Write(room[4:])
+	wantErr(t, w.Close(), nil)
+	wantEqual(t, "bytes", string(sink.Data), "head, tail")
+}
+
+func TestRelayPassesRecordsOnWhole(t *testing.T) {
+	const records = 50
+	for name, relay := range map[string]func(*poolio.Reader, io.Writer){
+		"WriteTo": func(r *poolio.Reader, w io.Writer) { _, _ = r.WriteTo(w) },
+		"CopyN":   func(r *poolio.Reader, w io.Writer) { _, _ = r.CopyN(w, records*16*KiB) },
+	} {
+		source, sink := &script{wait: func() {}}, new(testio.Sink)
+		for range records {
+			source.messages = append(source.messages, lineOf(16*KiB))
+		}
+		r, _ := newReader(t, source.overTCP(), poolio.PoolConfig{})
+		relay(r, sink)
+		wantEqual(t, "bytes of "+name, len(sink.Data), records*16*KiB)
+		wantAtMost(t, "writes of "+name, len(sink.Writes), records+3)
+	}
 }
 
 // The server notes something and replies, and the client looks at the note once it has the reply.

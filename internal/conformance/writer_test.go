@@ -164,7 +164,7 @@ func TestAvailableBufferOutlivesAFlush(t *testing.T) {
 	loan := append(w.AvailableBuffer(), "two"...)
 	for range 2 {
 		wantErr(t, w.Flush(), nil)
-		wantInUse(t, p, 64*KiB)
+		wantInUse(t, p, 4*KiB)
 	}
 	_, _ = w.Write(append(loan, " three"...))
 	wantErr(t, w.Flush(), nil)

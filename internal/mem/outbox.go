@@ -7,8 +7,8 @@ package mem
 //	block:    [ run 1 | run 2 | run 3 | Room         | not used ]
 //	          0                       used           size
 //
-// Room is empty whenever it must not be written to: with no block, while the Outbox is stopped, and while scratch is
-// out. So the quick calls test one length, and inline.
+// Room is empty whenever it must not be written to: with no block, and while the Outbox is stopped. So
+// the quick calls test one length, and inline.
 type Outbox struct {
 	chain Chain
 	size  int
@@ -20,18 +20,13 @@ type Outbox struct {
 	// many connections with short replies hold no more than they would with bufio.
 	blockSize int
 
-	// A Lend has to offer all of the free space, and mostly gets a few bytes. So while blockSize is small it
-	// lends scratch, a block of the full size, until the next write has copied from it.
-	scratch      *Block
-	scratchLoans uint8 // since the last send
-
-	stopped bool
 	pool    *Pool
-}
+	stopped bool
 
-// maxScratchLoans is how often that is done between two sends. A writer that lends more often takes a
-// block of the full size, and saves the trips to the pool.
-const maxScratchLoans = 4
+	// Measured says that the user knows how much is free, and so may count on a Lend having all of it.
+	// Until then a Lend offers only the small block, which is all that a short reply needs.
+	Measured bool
+}
 
 // maxWhole is the most bytes that PutWhole is given. A block has that many even if the size is less.
 const maxWhole = 8
@@ -73,11 +68,8 @@ func (o *Outbox) Extend(n int) { o.chain.Extend(n) }
 
 // Put copies in what is Available of data, and returns the rest.
 func Put[T string | []byte](o *Outbox, data T) T {
-	if o.stopped { // the write may be tried again, from the slice on loan
-		return data
-	}
-	defer o.endLoan().Release()
-	if len(data) == 0 {
+	o.loanAt = 0
+	if len(data) == 0 || o.stopped {
 		return data
 	}
 	n := copy(o.makeRoom(len(data)), data)
@@ -87,7 +79,6 @@ func Put[T string | []byte](o *Outbox, data T) T {
 
 // PutWhole copies in up to maxWhole bytes, even if they pass the size.
 func (o *Outbox) PutWhole(p []byte) {
-	o.EndLoan()
 	if o.used() > 0 && len(p) > o.Available() {
 		o.chain.close()
 	}
@@ -98,11 +89,11 @@ func (o *Outbox) PutWhole(p []byte) {
 
 // Share queues a new reference to a piece.
 func (o *Outbox) Share(piece Piece) {
-	o.EndLoan()
+	o.loanAt = 0
 	o.chain.share(o.pool, piece)
 }
 
-// Lend returns all of the free space as an empty slice. Its block is kept until the next write.
+// Lend returns free space as an empty slice. Its block is kept until the next write.
 func (o *Outbox) Lend(slow func(*Outbox) []byte) []byte {
 	tail := o.chain.tail
 	o.loanAt = len(tail) + 1
@@ -118,30 +109,20 @@ func (o *Outbox) LendSlow() []byte {
 		return nil
 	}
 	defer o.Stop(o.stopped)
-	if o.scratch == nil && o.blockSize < o.size && o.scratchLoans < maxScratchLoans && !o.pool.reserveFits(o.blockSize) {
-		o.scratch = o.pool.Working(o.size)
-		o.scratchLoans++
-	}
-	if o.scratch == nil {
+	if o.Measured || o.used() > SmallSize/2 {
 		return o.makeRoom(o.size)[:0]
 	}
-	o.loanAt = 0 // of the Outbox's own block
-	return o.scratch.buf[:0:min(o.Available(), len(o.scratch.buf))]
+	return o.makeRoom(1)[:0]
 }
 
-// endLoan returns the scratch block, if any, for the caller to release.
-func (o *Outbox) endLoan() *Block {
-	scratch := o.scratch
-	o.scratch, o.loanAt = nil, 0
-	return scratch
+// Measure is Available for the user. While a slice from Lend is out, it is the capacity of that.
+func (o *Outbox) Measure() int {
+	if b := o.chain.block; !o.Measured && b != nil && o.OnLoan() {
+		return min(len(b.buf), o.size) - o.used()
+	}
+	o.Measured = true
+	return o.Available()
 }
-
-// EndLoan is for a write that does not pass through the Outbox.
-func (o *Outbox) EndLoan() { o.endLoan().Release() }
-
-// PinLoan returns a reference that the caller releases. It is for a call that makes several writes, all of
-// which may be from the slice on loan.
-func (o *Outbox) PinLoan() *Block { return o.scratch.retain() }
 
 // OnLoan reports whether a slice from Lend may still be in use.
 func (o *Outbox) OnLoan() bool { return o.loanAt == o.used()+1 }
@@ -165,9 +146,6 @@ func (o *Outbox) makeRoom(n int) []byte {
 }
 
 func (o *Outbox) endRoomAt(end int) {
-	if o.scratch != nil {
-		end = 0
-	}
 	if c := &o.chain; c.block != nil {
 		c.tail = c.block.buf[:o.used():max(min(end, len(c.block.buf)), o.used())]
 	}
@@ -185,7 +163,7 @@ func (o *Outbox) Stop(stopped bool) {
 
 // TakeRoom takes out all that is Available, which is not nothing, for a source to read into.
 func (o *Outbox) TakeRoom() Room {
-	o.EndLoan()
+	o.loanAt = 0
 	n := len(o.makeRoom(o.size))
 	o.endRoomAt(MaxBlock) // as Commit expects of the run that the room follows
 	room := o.chain.takeRoom()
@@ -201,7 +179,7 @@ func (o *Outbox) Commit(room Room, n int) {
 
 // Detach moves the unsent bytes to an empty chain, for a sink to write.
 func (o *Outbox) Detach(to *Chain) {
-	o.loanAt, o.scratchLoans = 0, 0
+	o.loanAt = 0
 	o.chain.Detach(to)
 }
 
@@ -216,12 +194,13 @@ func (o *Outbox) Reattach(from *Chain, sent int) {
 }
 
 // RenewLoan makes a loan that was out before Detach last until the next write.
-func (o *Outbox) RenewLoan() { o.loanAt = o.used() + 1 }
+// The user has flushed to get more room than was lent, so the next Lend has all of it.
+func (o *Outbox) RenewLoan() { o.loanAt, o.Measured = o.used()+1, true }
 
 // Drop is like Release, but keeps a block that is on loan.
 func (o *Outbox) Drop() {
 	if !o.OnLoan() {
-		o.chain.Release()
+		o.Release()
 		return
 	}
 	o.chain.skip(o.Len())
@@ -231,6 +210,6 @@ func (o *Outbox) Drop() {
 
 // Release drops the unsent bytes, and gives up the blocks.
 func (o *Outbox) Release() {
-	o.EndLoan()
+	o.loanAt = 0
 	o.chain.Release()
 }

@@ -66,6 +66,10 @@ func (f *Feed) waitsSmall() bool {
 	return f.carrier != maybePackets && f.caughtUp && f.waiter == nil && f.Len() == 0
 }
 
+// ExpectMore has the next read take full room, even after a short one. A relay would otherwise pass each
+// TLS record on in two writes.
+func (f *Feed) ExpectMore() { f.caughtUp = false }
+
 // Bypassed reports whether a read of n bytes should go straight to the user, as it would bring no more
 // into the Window. Precondition: nothing is buffered.
 func (f *Feed) Bypassed(n int) bool {
