@@ -31,6 +31,13 @@ func WriteJSON(w http.ResponseWriter, status int, b *jsonbuf.Builder) error {
 	return err
 }
 
+// Reply is like [WriteJSON], for a Go value. If v cannot be encoded, it leaves w untouched.
+func Reply(w http.ResponseWriter, status int, v any) error {
+	var b jsonbuf.Builder
+	b.Value(v)
+	return WriteJSON(w, status, &b)
+}
+
 func isJSON(contentType string) bool {
 	mediaType, _, _ := strings.Cut(contentType, ";")
 	mediaType = strings.ToLower(strings.TrimSpace(mediaType))

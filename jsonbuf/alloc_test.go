@@ -13,7 +13,7 @@ import (
 	"github.com/poolio/poolio/jsonbuf"
 )
 
-func TestOnlyValueAllocates(t *testing.T) {
+func TestBuilderAllocatesNothing(t *testing.T) {
 	text, now := strings.Repeat("<é text\xff", 20_000), time.Now()
 	build := func(b *jsonbuf.Builder) {
 		for range 200 {

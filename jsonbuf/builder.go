@@ -1,9 +1,10 @@
-// Package jsonbuf builds JSON straight into pooled blocks, as a document or as a stream.
+// Package jsonbuf writes JSON quickly, and byte for byte as [encoding/json] does.
 //
-// Each value is, byte for byte, what [encoding/json.Marshal] writes for it, HTML escaping
-// included. Commas and colons are the [Builder]'s job. Its methods return no errors: the first
-// mistake sticks, and Finish or Close returns it. So a nil error there means valid JSON, as long as
-// any [Builder.Raw] was.
+// [Marshal], [Append] and [Encoder] take Go values, and replace their namesakes.
+//
+// A [Builder] writes straight into pooled blocks, as a document or as a stream, with one call for each
+// value. Commas and colons are its job. Its methods return no errors: the first mistake sticks, and Finish
+// or Close returns it. So a nil error there means valid JSON, as long as any [Builder.Raw] was.
 package jsonbuf
 
 import (
@@ -15,7 +16,7 @@ import (
 )
 
 // A Builder writes JSON, one call for each value. The zero Builder is ready to build a document in
-// the default pool. Only its Value method allocates.
+// the default pool. It allocates nothing, but for what [Marshal] would in Value.
 //
 // End each document with Finish or Release, and a stream with Close. A Builder is for one goroutine
 // at a time.
@@ -26,9 +27,10 @@ type Builder struct {
 	n     int
 	spare *spare // is the room, if the output had too little
 
-	state state
-	nest  nest
-	err   error
+	state    state
+	keepHTML bool
+	nest     nest
+	err      error
 
 	document poolio.Buffer
 	stream   *poolio.Writer
@@ -61,6 +63,10 @@ func NewStream(w io.Writer, opts ...poolio.Option) *Builder {
 	b.stream.Reset(w)
 	return b
 }
+
+// SetEscapeHTML says whether <, > and & are escaped in strings and keys. They are unless it is called. The
+// setting lasts past Finish, Close and Release.
+func (b *Builder) SetEscapeHTML(on bool) { b.keepHTML = !on }
 
 // Err returns the first mistake so far, or nil. An unfinished document is not yet one.
 func (b *Builder) Err() error {

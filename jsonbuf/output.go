@@ -5,11 +5,12 @@ import (
 	"sync"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/jsonenc"
 	"github.com/poolio/poolio/internal/jsontext"
 )
 
 // A spare is room for the longest that is ever reserved.
-type spare [2 * jsontext.Slack]byte
+type spare [max(2*jsontext.Slack, jsonenc.MinRoom)]byte
 
 var spares = sync.Pool{New: func() any { return new(spare) }}
 

@@ -73,7 +73,7 @@ func (b *Builder) String(s string) {
 func (b *Builder) escape(s string) bool {
 	for b.reserve(2 * jsontext.Slack) {
 		var n int
-		n, s = jsontext.Escape(b.free(), s)
+		n, s = jsontext.Escape(b.free(), s, !b.keepHTML)
 		b.n += n
 		if s == "" {
 			b.put('"')

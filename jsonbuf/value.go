@@ -3,7 +3,6 @@ package jsonbuf
 import (
 	"bytes"
 	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"math"
 	"time"
@@ -67,6 +66,18 @@ func (b *Builder) Float(v float64) {
 	}
 }
 
+// Float32 is like Float, with the fewest digits that read back as the same float32.
+func (b *Builder) Float32(v float32) {
+	switch {
+	case !b.ready() && !b.prepare("Float32"):
+	case math.Abs(float64(v)) <= math.MaxFloat64:
+		out, at := b.begin()
+		b.end(at + jsontext.Float32(out, v))
+	default:
+		b.fail(fmt.Errorf("jsonbuf: Float32 after %d bytes: JSON has no %v", b.offset(), v))
+	}
+}
+
 // Bool writes v.
 func (b *Builder) Bool(v bool) {
 	if b.ready() || b.prepare("Bool") {
@@ -126,39 +137,4 @@ func (b *Builder) raw(json []byte) {
 			return
 		}
 	}
-}
-
-// Value writes v through [encoding/json.Marshal], whose error is a mistake. It allocates.
-func (b *Builder) Value(v any) {
-	if b.err != nil {
-		return
-	}
-	text, err := json.Marshal(v)
-	switch {
-	case !b.start("Value"):
-	case err != nil:
-		b.fail(fmt.Errorf("jsonbuf: Value after %d bytes: %w", b.offset(), err))
-	case b.nest.depth+len(text)/2 <= maxDepth || b.admits(depthOf(text)):
-		b.raw(text)
-	}
-}
-
-// depthOf returns how deeply some valid JSON nests.
-func depthOf(json []byte) (deepest int) {
-	depth, quoted := 0, false
-	for i := 0; i < len(json); i++ {
-		switch c := json[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '[' || c == '{':
-			depth++
-			deepest = max(deepest, depth)
-		case c == ']' || c == '}':
-			depth--
-		}
-	}
-	return deepest
 }

@@ -22,8 +22,20 @@ func Float(dst *Room, v float64) int {
 	if size >= 1e-6 && size < 1e21 {
 		return len(strconv.AppendFloat(dst[:0], v, 'f', -1, 64))
 	}
-	n := len(strconv.AppendFloat(dst[:0], v, 'e', -1, 64))
-	if size >= 1e-9 && size < 1 { // strconv pads an exponent of one digit
+	return exponential(dst, v, 64)
+}
+
+// Float32 is Float with the fewest digits that read back as the same float32.
+func Float32(dst *Room, v float32) int {
+	if size := max(v, -v); size == 0 || size >= 1e-6 && size < 1e21 {
+		return len(strconv.AppendFloat(dst[:0], float64(v), 'f', -1, 32))
+	}
+	return exponential(dst, float64(v), 32)
+}
+
+func exponential(dst *Room, v float64, bitSize int) int {
+	n := len(strconv.AppendFloat(dst[:0], v, 'e', -1, bitSize))
+	if dst[n-3] == '-' && dst[n-2] == '0' { // strconv pads an exponent of one digit
 		n--
 		dst[n-1] = dst[n]
 	}

@@ -134,7 +134,7 @@ func TestEveryCharacterAndEveryPairOfBytes(t *testing.T) {
 	got, room := []byte{'"'}, make([]byte, 99)
 	for s := string(text); s != ""; {
 		var n int
-		n, s = Escape(room, s)
+		n, s = Escape(room, s, true)
 		got = append(got, room[:n]...)
 	}
 	if !bytes.Equal(append(got, '"'), want) {

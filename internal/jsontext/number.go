@@ -55,6 +55,13 @@ func Short(v uint64) (text uint64, n int) {
 	return (uint64(quads[high]) | uint64(quads[v])<<32) >> (-8 * n & 63), n
 }
 
+// PutShort writes v, which is below Octave, and returns its length.
+func PutShort(dst *Room, v uint64) int {
+	text, n := Short(v)
+	binary.LittleEndian.PutUint64(dst[:], text)
+	return n
+}
+
 // Uint writes v, and returns its length.
 func Uint(dst *Room, v uint64) int { return unsigned(dst, 0, v) }
 

@@ -86,17 +86,17 @@ func hasSpecial(w uint64) bool {
 }
 
 // Escape writes as much of s as it can while dst has more than Slack left, and returns the bytes
-// written and the rest of s. It never stops inside a character.
-func Escape(dst []byte, s string) (n int, rest string) {
+// written and the rest of s. It never stops inside a character. With html it escapes <, > and &.
+func Escape(dst []byte, s string, html bool) (n int, rest string) {
 	for end := len(dst) - Slack; len(s) > 0 && n < end; {
 		c := s[0]
 		switch {
 		case c >= utf8.RuneSelf:
 			written, read := copyRunes(dst[n:], s)
 			n, s = n+written, s[read:]
-		case special[c] != 0:
+		case special[c] != 0 && (html || c < ' ' || c == '"' || c == '\\'):
 			n, s = n+escapeByte(dst[n:], c), s[1:]
-		case len(s) == 1 || special[s[1]] != 0: // such as a space between foreign words
+		case len(s) == 1 || special[c]|special[s[1]] != 0: // such as a space between foreign words
 			dst[n] = c
 			n, s = n+1, s[1:]
 		default:

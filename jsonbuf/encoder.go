@@ -1,0 +1,82 @@
+package jsonbuf
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"slices"
+
+	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/jsonenc"
+	"github.com/poolio/poolio/internal/stream"
+)
+
+// An Encoder writes Go values to a writer, as a [json.Encoder] does. It holds no block between two values,
+// so it needs no Close. It is for one goroutine at a time.
+//
+// Each value is gathered whole before it is written. For one too large for that, use [NewStream].
+type Encoder struct {
+	sink stream.Sink
+	opts []poolio.Option
+	err  error // of the sink
+
+	keepHTML       bool
+	prefix, indent string
+	indented       *bytes.Buffer
+}
+
+// NewEncoder returns an Encoder that writes to w. It honours [poolio.WithPool], and [poolio.WithLimit],
+// which bounds each value with its newline, before any indenting.
+func NewEncoder(w io.Writer, opts ...poolio.Option) *Encoder {
+	e := new(Encoder)
+	e.configure(w, opts)
+	return e
+}
+
+// configure is apart so that NewEncoder inlines, and its result can live on the caller's stack.
+//
+//go:noinline
+func (e *Encoder) configure(w io.Writer, opts []poolio.Option) {
+	e.sink, e.opts = stream.NewSink(w), slices.Clone(opts)
+}
+
+// SetEscapeHTML says whether <, > and & are escaped in strings. They are unless it is called.
+func (e *Encoder) SetEscapeHTML(on bool) { e.keepHTML = !on }
+
+// SetIndent has each value laid out as by [json.Indent]. Two empty strings turn that off.
+func (e *Encoder) SetIndent(prefix, indent string) { e.prefix, e.indent = prefix, indent }
+
+// Encode writes the JSON of v and a newline, in one call on the writer. If v cannot be encoded it writes
+// nothing, and e stays usable. After the writer has failed, every call returns that error.
+func (e *Encoder) Encode(v any) error {
+	if e.err != nil {
+		return e.err
+	}
+	j := jobs.Get().(*job)
+	defer j.end()
+	b := &j.builder
+	b.configure(e.opts)
+	n, err := j.encode(v, nil, jsonenc.Options{EscapeHTML: !e.keepHTML, MaxDepth: jsonenc.NoMaxDepth})
+	if err != nil {
+		return err
+	}
+	b.n += n
+	b.put('\n') // where the engine's last comma was
+	if err := b.Err(); err != nil {
+		return err
+	}
+	line := b.document.Bytes()
+	if e.prefix != "" || e.indent != "" {
+		if e.indented == nil {
+			e.indented = new(bytes.Buffer)
+		}
+		e.indented.Reset()
+		if err := json.Indent(e.indented, line, e.prefix, e.indent); err != nil {
+			return err
+		}
+		line = e.indented.Bytes()
+		defer clear(line) // the pool may be one that wipes its blocks
+	}
+	_, e.err = e.sink.Write(line)
+	return e.err
+}
