@@ -38,3 +38,29 @@ func ExampleNewStream() {
 	// {"id":1}
 	// jsonbuf: Int after 19 bytes, where the JSON needs a Key or EndObject
 }
+
+func ExampleMarshal() {
+	type user struct {
+		Name   string `json:"name"`
+		Scores []int  `json:"scores,omitempty"`
+	}
+	text, err := jsonbuf.Marshal([]user{{"Zoë", []int{7, 9}}, {Name: "Bo"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%s\n", text)
+	// Output: [{"name":"Zoë","scores":[7,9]},{"name":"Bo"}]
+}
+
+func ExampleEncoder() {
+	e := jsonbuf.NewEncoder(os.Stdout)
+	e.SetEscapeHTML(false)
+	e.SetIndent("", "  ")
+	if err := e.Encode(map[string]string{"query": "a < b"}); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// {
+	//   "query": "a < b"
+	// }
+}
