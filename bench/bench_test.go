@@ -14,8 +14,13 @@ func TestRivalsAgreeAndTargetsNameThem(t *testing.T) {
 	dir := t.TempDir()
 	for _, r := range allRows() {
 		t.Run(r.id+" "+r.work, func(t *testing.T) {
-			if testing.Short() && regexp.MustCompile(`7\d(\.0)? MB|200 sizes|that file`).MatchString(r.work) {
+			if testing.Short() && regexp.MustCompile(`7\d(\.0)? MB|200 sizes|that file|golang_source|synthea|citm`).MatchString(r.work) {
 				t.Skip("its input is large")
+			}
+			if strings.Contains(r.work, "all those documents") { // each has a row of its own
+				r.rivals = func(string) []rival {
+					return allDocumentsRivals(func(name string) document { return document{value: &name} })
+				}
 			}
 			if r.id == "W6" { // the whole row takes seconds, and gigabytes
 				r.rivals = func(dir string) []rival { return manyReadsRivals(dir, 2, 1) }
@@ -58,6 +63,22 @@ func TestRivalWithOtherBytesIsCaught(t *testing.T) {
 	}
 	if verify([]rival{giving("data"), giving("date")}, 1) == nil || verify([]rival{giving(""), giving("")}, 1) == nil {
 		t.Error("no error")
+	}
+}
+
+func TestPeerMayOnlyRespellTokens(t *testing.T) {
+	const want = `{"a":"\b\u003c\ufffd","b":1e-7}`
+	for text, same := range map[string]bool{
+		`{"a":"\u0008\u003c\ufffd","b":1e-07}`:    true,
+		`{"b":1e-7,"a":"\b\u003c\ufffd"}`:         false,
+		`{"a":"\b<\ufffd","b":1e-7}`:              false,
+		`{"a":"\b\u003c` + "\xff" + `","b":1e-7}`: false,
+		`{"a":"\b\u003c\ufffd","b":1e-6}`:         false,
+		`{"a":"\b\u003c\ufffd","b":1e-7`:          false,
+	} {
+		if respells([]byte(text), []byte(want)) != same {
+			t.Errorf("%s: want %t", text, same)
+		}
 	}
 }
 

@@ -8,12 +8,15 @@ require (
 	github.com/cloudwego/gopkg v0.1.4
 	github.com/cloudwego/netpoll v0.7.2
 	github.com/go-faster/jx v1.2.0
+	github.com/goccy/go-json v0.12.0
 	github.com/json-iterator/go v1.1.12
+	github.com/klauspost/compress v1.21.0
 	github.com/libp2p/go-buffer-pool v0.1.0
 	github.com/mailru/easyjson v0.9.2
 	github.com/panjf2000/gnet/v2 v2.9.7
 	github.com/philhofer/fwd v1.2.1
 	github.com/poolio/poolio v0.0.0
+	github.com/segmentio/encoding v0.5.4
 	github.com/tidwall/redcon v1.6.4
 	github.com/valyala/bytebufferpool v1.0.0
 	google.golang.org/grpc v1.85.0

@@ -25,7 +25,8 @@ import (
 
 func allRows() []row {
 	return slices.Concat(readRows(), fileRows(), poolRows(), frameRows(), lineRows(), idleRows(), writeRows(),
-		fanoutRows(), jsonRows(), httpRows(), swapRows(), swapWriterRows(), smallRows(), checkedRows())
+		fanoutRows(), jsonRows(), valueRows(), documentRows(), httpRows(), swapRows(), swapWriterRows(),
+		smallRows(), checkedRows())
 }
 
 func main() {
@@ -34,7 +35,7 @@ func main() {
 	flag.DurationVar(&plan.Turn, "turn", 40*time.Millisecond, "one rival's time in a round")
 	page := flag.String("write", "", "put the results in the table of this `page` of the manual, and draw its chart")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: bench [flags] [ROW...]\n\nA ROW is a name such as W1. With none, every row runs.")
+		fmt.Fprintln(os.Stderr, "usage: bench [flags] [ROW...]\n\nA ROW is a name such as W1, or a name and some words of its work, such as J6/twitter.\nWith none, every row runs.")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
@@ -86,7 +87,8 @@ func pick(ids []string) ([]row, error) {
 	}
 	var rows []row
 	for _, id := range ids {
-		named := slices.DeleteFunc(allRows(), func(r row) bool { return !strings.EqualFold(r.id, id) })
+		name, words, _ := strings.Cut(id, "/")
+		named := slices.DeleteFunc(allRows(), func(r row) bool { return !strings.EqualFold(r.id, name) || !strings.Contains(r.work, words) })
 		if len(named) == 0 {
 			return nil, fmt.Errorf("there is no row %q", id)
 		}

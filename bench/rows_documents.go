@@ -1,0 +1,56 @@
+package main
+
+import (
+	"encoding/json"
+
+	"github.com/poolio/poolio/bench/internal/corpus"
+	"github.com/poolio/poolio/internal/measure"
+)
+
+// documentRows encode the documents that Go measures its own JSON with, set up as valueRows are.
+func documentRows() (rows []row) {
+	for _, form := range []struct {
+		name string
+		load func(name string) document
+	}{{"typed", typedDocument}, {"as `any`", untypedDocument}} {
+		for _, name := range corpus.Names {
+			rows = append(rows, row{
+				id: "J6", work: "`Append` of Go's `" + name + "`, " + form.name,
+				targets: []target{{bestPeer, wallTime, 1}},
+				rivals:  func(string) []rival { return appendRivals(form.load(name)) },
+			})
+		}
+		rows = append(rows, row{
+			id: "J6", work: "`Append` of all those documents, " + form.name,
+			targets: []target{{bestPeer, wallTime, 1.2}},
+			rivals:  func(string) []rival { return allDocumentsRivals(form.load) },
+		})
+	}
+	return rows
+}
+
+func typedDocument(name string) document {
+	value, hasRaw, err := corpus.Typed(name)
+	return must(document{value, hasRaw}, err)
+}
+
+func untypedDocument(name string) document {
+	var value any
+	must(0, json.Unmarshal(must(corpus.Text(name)), &value))
+	return document{value: &value}
+}
+
+// allDocumentsRivals encode each document once in a run, so the larger ones count for more.
+func allDocumentsRivals(load func(name string) document) []rival {
+	all := appendRivals(load(corpus.Names[0]))
+	for _, name := range corpus.Names[1:] {
+		for i, next := range appendRivals(load(name)) {
+			earlier := all[i].run
+			all[i].run = repeat(func(c *measure.Consumer) {
+				earlier(c, 1)
+				next.run(c, 1)
+			})
+		}
+	}
+	return all
+}
