@@ -58,6 +58,8 @@ type fieldSearch struct {
 	entered []reflect.Type
 }
 
+// search adds the fields of t, which is embedded along the path. It reports false for an odd tag, a struct
+// that is embedded twice, or an unexported one that a tag names.
 func (s *fieldSearch) search(t reflect.Type, path []int, addressable bool) bool {
 	s.found = slices.Grow(s.found, t.NumField())
 	for i := range t.NumField() {
@@ -83,7 +85,7 @@ func (s *fieldSearch) search(t reflect.Type, path []int, addressable bool) bool 
 			if !s.search(target, f.path, addressable || target != declared.Type) {
 				return false
 			}
-		case !declared.IsExported():
+		case !declared.IsExported(), f.asksIsZero && pointerLacksMethods(f.typ):
 			return false
 		default:
 			s.found = append(s.found, f)

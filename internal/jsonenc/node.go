@@ -101,6 +101,7 @@ var (
 	textAppender  = reflect.TypeFor[encoding.TextAppender]()
 )
 
+// describe fills in a node. One that it does not touch keeps kindStandard.
 func (p *planner) describe(n *node) {
 	t := n.typ
 	switch {
@@ -108,16 +109,23 @@ func (p *planner) describe(n *node) {
 		n.kind = kindNumber
 	case t.Kind() == reflect.Pointer:
 		n.kind, n.elem = kindPointer, p.plan(use{t.Elem(), true, n.quoted})
+		// The error of a method names the pointer that it was reached by, which takes a node of its own.
 		if n.elem.receiver != nil && n.elem.receiver != t && t.Name() == "" {
 			n.elem = p.add(node{use: n.elem.use, kind: n.elem.kind, receiver: t})
 		}
-	case t.Kind() == reflect.Interface:
+	case t.Kind() == reflect.Interface: // one that asks for a method of encoding is left to encoding/json
 		if !t.Implements(jsonMarshaler) && !t.Implements(textMarshaler) && !hasV2Method(t) {
 			n.kind = kindInterface
 		}
-	case !n.describeMethods():
+	case !pointerLacksMethods(t) && !n.describeMethods():
 		p.describeContents(n)
 	}
+}
+
+// pointerLacksMethods reports whether t has methods that its pointer does not, as a struct from
+// reflect.StructOf may. Such a type is left to encoding/json, since methods are called through pointers here.
+func pointerLacksMethods(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && t.NumMethod() > 0 && reflect.PointerTo(t).NumMethod() == 0
 }
 
 // describeMethods reports whether n's type has a method that writes it.
@@ -175,7 +183,7 @@ func (p *planner) describeContents(n *node) {
 		n.kind, n.elem = kindArray, p.plan(use{typ: t.Elem(), addressable: n.addressable})
 	case reflect.Map:
 		n.keys = keysOf(t)
-		if n.keys != nil {
+		if n.keys != nil && !pointerLacksMethods(t.Key()) {
 			n.kind, n.elem = kindMap, p.plan(use{typ: t.Elem()})
 		}
 	case reflect.Struct:

@@ -54,7 +54,7 @@ func (e *Encoder) standardValue(n *node, v reflect.Value, depth int) bool {
 // standardDepthError returns what encoding/json says of a value that passes its own limit on depth.
 func standardDepthError() error {
 	type list []list
-	deep := list{}
+	deep := list{nil} // an empty list would not count as a level
 	for range min(standardMaxDepth, 10_000) {
 		deep = list{deep}
 	}

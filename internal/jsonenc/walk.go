@@ -133,6 +133,7 @@ func (e *Encoder) follow(n *node, v reflect.Value, depth int) bool {
 			r.length = v.Len()
 		}
 		if e.inside[r] {
+			v = reflect.ValueOf(v.Interface()) // a copy, since v may lie in memory that the Encoder uses again
 			return e.fail(&json.UnsupportedValueError{Value: v, Str: "encountered a cycle via " + n.typ.String()})
 		}
 		if e.inside == nil {
