@@ -26,7 +26,7 @@ func IsCompact(json []byte, html bool) bool {
 		case at+1 < len(json) && json[at+1] == c+2: // its closing bracket
 			at += 2
 		default:
-			depth, objects, at = depth+1, objects<<1|uint64(c>>5&1), at+1
+			depth, objects, at = depth+1, objects<<1|uint64(c>>5&1), at+1 // that bit tells { from [
 			continue
 		}
 		for at >= 0 && at < len(json) && depth > 0 && json[at] == "]}"[objects&1] {
