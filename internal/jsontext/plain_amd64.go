@@ -33,9 +33,9 @@ type constants struct {
 	firstHigh, firstLow, secondHigh [32]byte
 
 	// Each of these is one byte 32 times.
-	lastControl, backslash, one, lowHalf, lowBits, topBit [32]byte
-	leadOfThree, leadOfFour                               [32]byte // taken from such a lead, leave its top bit
-	separatorLead, separatorEnd                           [32]byte // of U+2029
+	space, backslash, one, lowHalf, lowBits, topBit [32]byte
+	leadOfThree, leadOfFour                         [32]byte // taken from such a lead, leave its top bit
+	separatorLead, separatorEnd                     [32]byte // of U+2029
 }
 
 var vectors = newConstants() //nolint:unused // the assembly reads it
@@ -62,7 +62,7 @@ func newConstants() (c constants) { //nolint:unused // the assembly reads its re
 		}
 	}
 	for i := range 32 {
-		c.lastControl[i], c.backslash[i] = ' '-1, '\\'
+		c.space[i], c.backslash[i] = ' ', '\\'
 		c.one[i], c.lowHalf[i], c.lowBits[i], c.topBit[i] = 1, 0x0f, 0x7f, 0x80
 		c.leadOfThree[i], c.leadOfFour[i] = 0xe0-0x80, 0xf0-0x80
 		c.separatorLead[i], c.separatorEnd[i] = 0xe2, 0xa9

@@ -3,27 +3,28 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// LOAD_ESCAPED prepares for SPECIAL and ESCAPED, given the address of an escapes.printable.
-#define LOAD_ESCAPED(printable) \
-	VBROADCASTI128 printable, Y5;                          \
-	VMOVDQU        ·vectors+constants_lastControl(SB), Y6; \
-	VMOVDQU        ·vectors+constants_backslash(SB), Y7
+// LOAD_SPECIAL prepares for SPECIAL, given the address of an escapes.printable.
+#define LOAD_SPECIAL(printable) \
+	VBROADCASTI128 printable, Y5;                    \
+	VPBROADCASTD   ·vectors+constants_space(SB), Y6; \
+	VPBROADCASTD   ·vectors+constants_backslash(SB), Y7
 
-// ESCAPED sets each byte of Y3 whose byte of Y0 is ASCII and is escaped.
-#define ESCAPED \
+// SPECIAL sets a bit of BX for each byte of Y0 that is escaped or is not ASCII. As signed bytes,
+// those beyond ASCII are below a space too.
+#define SPECIAL \
 	VPSHUFB   Y0, Y5, Y1; \
 	VPCMPEQB  Y0, Y1, Y1; \
-	VPMINUB   Y0, Y6, Y2; \
-	VPCMPEQB  Y0, Y2, Y2; \
+	VPCMPGTB  Y0, Y6, Y2; \
 	VPCMPEQB  Y0, Y7, Y3; \
 	VPOR      Y1, Y2, Y2; \
-	VPOR      Y2, Y3, Y3
-
-// SPECIAL sets a bit of BX for each byte of Y0 that is escaped or is not ASCII.
-#define SPECIAL \
-	ESCAPED;              \
-	VPOR      Y0, Y3, Y3; \
+	VPOR      Y2, Y3, Y3; \
 	VPMOVMSKB Y3, BX
+
+// ESCAPED sets a bit of BX for each ASCII byte of Y0 that is escaped, and of CX for each beyond ASCII.
+#define ESCAPED \
+	SPECIAL;          \
+	VPMOVMSKB Y0, CX; \
+	XORL      CX, BX
 
 // LOAD_FAULTS prepares for FAULTS, at a character's boundary.
 #define LOAD_FAULTS \
@@ -100,7 +101,7 @@ TEXT ·CopyPlain(SB), NOSPLIT, $0-48
 
 	MOVQ dst_base+0(FP), DI
 	MOVQ s_base+24(FP), SI
-	LOAD_ESCAPED(·withHTML+escapes_printable(SB))
+	LOAD_SPECIAL(·withHTML+escapes_printable(SB))
 	XORL AX, AX            // bytes copied
 	CMPQ DX, $32
 	JGE  long
@@ -111,7 +112,7 @@ TEXT ·CopyPlain(SB), NOSPLIT, $0-48
 	MOVL    SI, CX
 	ANDL    $4095, CX
 	CMPL    CX, $(4096-32)
-	JGT     text
+	JGT     text           // which can read to a page's very end
 	VMOVDQU (SI), Y0
 	VMOVDQU Y0, (DI)
 	SPECIAL
@@ -125,7 +126,8 @@ all:
 	RET
 
 long:
-	LEAQ -32(DX), R8 // where the last step begins
+	LEAQ    -32(DX), R8 // where the last step begins
+	PCALIGN $32
 
 step:
 	VMOVDQU (SI)(AX*1), Y0
@@ -164,10 +166,9 @@ textLoad:
 textLoaded:
 	VMOVDQU   Y0, (DI)(AX*1)
 	FAULTS
-	VMOVDQA   Y1, Y4
+	VPMOVMSKB Y1, R9
 	ESCAPED
-	VPOR      Y4, Y3, Y3
-	VPMOVMSKB Y3, BX
+	ORL       R9, BX
 	ORQ       R8, BX
 	JNZ       textStop
 	ADDQ      $32, AX
@@ -217,7 +218,7 @@ TEXT ·escapeVector(SB), NOSPLIT, $64-64
 	MOVQ s_len+32(FP), DX     // bytes left
 	MOVQ table+40(FP), R9
 	XORL R10, R10             // not zero from the first byte beyond ASCII on
-	LOAD_ESCAPED(escapes_printable(R9))
+	LOAD_SPECIAL(escapes_printable(R9))
 	LOAD_FAULTS
 
 step:
@@ -232,9 +233,8 @@ load:
 	VMOVDQU   (R11), Y0
 	VMOVDQU   Y0, (DI)
 	ESCAPED
-	VPMOVMSKB Y3, BX
-	VPMOVMSKB Y0, AX
-	ORL       AX, R10
+	XORL      AX, AX
+	ORL       CX, R10
 	JZ        checked
 	FAULTS
 	VPMOVMSKB Y1, AX
