@@ -26,7 +26,8 @@ func newEscapes(printable string) (table escapes) {
 	replacement, _ := json.Marshal("\xff") // a string never fails
 	for i := range table.text {
 		var text [8]byte
-		c, size := byte(i), 0
+		var size int
+		c := byte(i)
 		switch at := strings.IndexByte(short, c); {
 		case c >= utf8.RuneSelf:
 			size = copy(text[:], replacement[1:len(replacement)-1])

@@ -27,7 +27,7 @@ func escapeRun(dst []byte, s string, table *escapes) (written, read int) {
 func escapeVector(dst []byte, s string, table *escapes) (written, read int)
 
 // constants holds the vectors that the assembly reads.
-type constants struct {
+type constants struct { //nolint:unused // the assembly reads it
 	// The faults that a pair of bytes may have, a bit for each, by half a byte of the pair.
 	// The pair has those on which all three agree.
 	firstHigh, firstLow, secondHigh [32]byte

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/poolio/poolio/internal/testio"
 )
 
 // oddities holds each kind of thing that is escaped or is not UTF-8, and their valid neighbours.
@@ -97,7 +99,7 @@ func TestEveryPairOfBytesAfterGoodText(t *testing.T) {
 
 func TestMixedTextInSmallRooms(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 5000 {
+	for range testio.Rounds(5000) {
 		var s strings.Builder
 		kinds, gap := 1+random.IntN(len(oddities)), 1<<random.IntN(7)
 		for range random.IntN(30) {
