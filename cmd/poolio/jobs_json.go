@@ -46,14 +46,7 @@ func encodeUsual(page []record, c *measure.Consumer) error {
 
 func encode(page []record, c *measure.Consumer) error {
 	var b jsonbuf.Builder
-	b.BeginArray()
-	for _, r := range page {
-		b.BeginObject()
-		b.Key("offset").Int(r.Offset)
-		b.Key("text").String(r.Text)
-		b.EndObject()
-	}
-	b.EndArray()
+	b.Value(page)
 	document, err := b.Finish()
 	defer document.Release()
 	if err == nil {

@@ -8,19 +8,20 @@ import (
 	"hash/crc32"
 	"io"
 	"net/http"
-	"time"
 
 	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/httpbuf"
 	"github.com/poolio/poolio/jsonbuf"
 )
 
-type record struct {
-	id      int64
-	name    string
-	price   float64
-	created time.Time
-	tags    []string
+type receipt struct {
+	Bytes   int      `json:"bytes"`
+	CRC32   uint32   `json:"crc32"`
+	Records []record `json:"records"`
+}
+
+type refusal struct {
+	Error string `json:"error"`
 }
 
 type api struct {
@@ -30,12 +31,7 @@ type api struct {
 }
 
 func newAPI(pool *poolio.Pool, maxBody int64) *api {
-	a := &api{pool: poolio.WithPool(pool), maxBody: maxBody}
-	for id := range int64(100) {
-		created := time.Date(2026, time.January, 1+int(id), 12, 0, 0, 0, time.UTC)
-		a.page = append(a.page, record{id, fmt.Sprintf(`Nuts & bolts, %d"`, id), float64(100+id) / 4, created, []string{"steel", "DIY"}})
-	}
-	return a
+	return &api{pool: poolio.WithPool(pool), maxBody: maxBody, page: newPage()}
 }
 
 func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -66,15 +62,7 @@ func (a *api) answer(b *jsonbuf.Builder, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	b.BeginObject()
-	b.Key("bytes").Int(int64(size))
-	b.Key("crc32").Uint(uint64(sum))
-	b.Key("records").BeginArray()
-	for i := range a.page {
-		a.page[i].write(b)
-	}
-	b.EndArray()
-	b.EndObject()
+	b.Value(receipt{size, sum, a.page})
 	return b.Err()
 }
 
@@ -93,25 +81,7 @@ func (a *api) check(r *http.Request) (size int, sum uint32, err error) {
 	return len(data), crc32.ChecksumIEEE(data), nil
 }
 
-func (r *record) write(b *jsonbuf.Builder) {
-	b.BeginObject()
-	b.Key("id").Int(r.id)
-	b.Key("name").String(r.name)
-	b.Key("price").Float(r.price)
-	b.Key("created").Time(r.created)
-	b.Key("tags").BeginArray()
-	for _, tag := range r.tags {
-		b.String(tag)
-	}
-	b.EndArray()
-	b.EndObject()
-}
-
 // refuse answers from the default pool, since the API's own may be spent.
 func refuse(w http.ResponseWriter, status int, cause string) {
-	var b jsonbuf.Builder
-	b.BeginObject()
-	b.Key("error").String(cause)
-	b.EndObject()
-	_ = httpbuf.WriteJSON(w, status, &b) // there is nobody else to tell
+	_ = httpbuf.Reply(w, status, refusal{cause}) // there is nobody else to tell
 }

@@ -25,11 +25,13 @@ type reply struct {
 	Bytes   int
 	CRC32   uint32
 	Records []struct {
-		ID      int
-		Name    string
-		Price   float64
-		Created time.Time
-		Tags    []string
+		ID       int
+		Name     string
+		Price    float64
+		Created  time.Time
+		Tags     []string
+		Supplier struct{ Address struct{ City string } }
+		Stock    []struct{ Count int }
 	}
 }
 
@@ -50,7 +52,7 @@ func call(t *testing.T, method, url string, body io.Reader) (r reply) {
 
 func (r reply) answers(size int, sum uint32) bool {
 	return r.status == http.StatusOK && r.Bytes == size && r.CRC32 == sum && len(r.Records) == 100 &&
-		fmt.Sprint(r.Records[99]) == `{99 Nuts & bolts, 99" 49.75 2026-04-10 12:00:00 +0000 UTC [steel DIY]}`
+		fmt.Sprint(r.Records[99]) == `{99 Nuts & bolts, 99" 49.75 2026-04-10 12:00:00 +0000 UTC [steel DIY] {{Leeds}} [{693} {3}]}`
 }
 
 func TestEachRequestGetsItsAnswerOrItsCause(t *testing.T) {
