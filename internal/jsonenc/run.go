@@ -42,12 +42,12 @@ func (e *Encoder) run(n *node, first unsafe.Pointer, count, depth int) bool {
 		return true
 	}
 	for base := first; ; base = unsafe.Add(base, n.size) {
-		for i := 0; i < len(n.ops); i++ {
-			o := &n.ops[i]
+		for ops := n.ops; len(ops) > 0; ops = ops[1:] {
+			o := &ops[0]
 			if o.test != testNone {
 				at := unsafe.Add(base, o.testOffset)
 				if o.test == testWord && *(*uintptr)(at) == 0 || o.test != testWord && o.omits(at) {
-					i += int(o.skip)
+					ops = ops[o.skip:]
 					continue
 				}
 			}
@@ -55,7 +55,9 @@ func (e *Encoder) run(n *node, first unsafe.Pointer, count, depth int) bool {
 				return false
 			}
 			start := unsafe.Add(unsafe.Pointer(unsafe.SliceData(e.room)), e.n)
-			*(*[maxText]byte)(start) = o.text
+			// In halves, which the compiler copies without a call.
+			*(*[maxText / 2]byte)(start) = [maxText / 2]byte(o.text[:])
+			*(*[maxText / 2]byte)(unsafe.Add(start, maxText/2)) = [maxText / 2]byte(o.text[maxText/2:])
 			e.n += int(o.textLen)
 			out, at := (*jsontext.Room)(unsafe.Add(start, o.textLen)), unsafe.Add(base, o.offset)
 
@@ -110,15 +112,14 @@ func (e *Encoder) run(n *node, first unsafe.Pointer, count, depth int) bool {
 				s := *(*string)(at)
 				out[0] = '"'
 				e.n++
-				if free := e.room[e.n:]; len(free)-len(s) >= jsontext.Slack {
-					plain := jsontext.CopyPlain(free, s)
-					e.n += plain
+				if free := len(e.room) - e.n; free-len(s) >= jsontext.Slack {
+					plain := jsontext.CopyPlain(unsafe.Slice(&out[1], free), s)
 					if plain == len(s) {
 						*(*[2]byte)(unsafe.Add(unsafe.Pointer(out), 1+plain)) = [2]byte{'"', ','}
-						e.n += 2
+						e.n += plain + 2
 						continue
 					}
-					s = s[plain:]
+					e.n, s = e.n+plain, s[plain:]
 				}
 				if !e.endQuote(s, ',') {
 					return false
