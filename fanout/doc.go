@@ -4,8 +4,10 @@
 // A [Hub] has one log, and each [Subscription] is a place in it. A subscriber that is behind
 // gets its backlog in one gathered write. One that falls more than [Config.MaxLag] behind is
 // disconnected, skipped forward or waited for, as its [Policy] says, so a stalled subscriber
-// never makes memory grow without end. The hub has no goroutines: subscribers are served by
-// the goroutines that call WriteTo or Next.
+// never makes memory grow without end. A hub with nothing to send has no goroutines.
+//
+// [Config.MaxDelay] makes a paced stream cheaper. [Config.History] and [Hub.SubscribeAfter] let a
+// client that reconnects go on where it was.
 //
 // # Where a subscriber starts
 //

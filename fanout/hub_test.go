@@ -35,7 +35,14 @@ type rig struct {
 func newRig(t *testing.T, maxLag int64) rig { return rigOn(t, maxLag, pooliotest.NewPool(t)) }
 
 func rigOn(t *testing.T, maxLag int64, pool *poolio.Pool) rig {
-	r := rig{fanout.New(fanout.Config{MaxLag: maxLag, Pool: pool}), t, pool}
+	return rigWith(t, fanout.Config{MaxLag: maxLag, Pool: pool})
+}
+
+func rigWith(t *testing.T, c fanout.Config) rig {
+	if c.Pool == nil {
+		c.Pool = pooliotest.NewPool(t)
+	}
+	r := rig{fanout.New(c), t, c.Pool}
 	t.Cleanup(func() { _ = r.Close() })
 	return r
 }

@@ -20,6 +20,9 @@ import (
 // A model is a hub written the obvious way, with a queue for each subscriber.
 type model struct {
 	maxLag   int64
+	history  int64
+	kept     [][]byte // the latest messages, for history
+	all      [][]byte
 	header   []byte
 	keyed    bool
 	sinceKey [][]byte // nil if there is no key to start at
@@ -33,7 +36,15 @@ type modelSub struct {
 	header             []byte
 	queue              [][]byte
 	awaiting, skipping bool
-	slow               bool
+	slow, replaying    bool
+	last, skipped      int64
+}
+
+func (m *model) limit(s *modelSub) int64 {
+	if s.replaying {
+		return max(m.maxLag, m.history)
+	}
+	return m.maxLag
 }
 
 func lag(queue [][]byte) (n int64) {
@@ -45,12 +56,16 @@ func lag(queue [][]byte) (n int64) {
 
 func (m *model) wouldWait(msg []byte) bool {
 	return slices.ContainsFunc(m.subs, func(s *modelSub) bool {
-		return s.policy == fanout.Wait && lag(append(slices.Clip(s.queue), msg)) > m.maxLag
+		return s.policy == fanout.Wait && lag(append(slices.Clip(s.queue), msg)) > m.limit(s)
 	})
 }
 
 func (m *model) publish(msg []byte, key bool) {
 	m.stats.Published++
+	m.all, m.kept = append(m.all, msg), append(m.kept, msg)
+	for len(m.kept) > 0 && (m.history == 0 || lag(m.kept) > m.history) {
+		m.kept = m.kept[1:]
+	}
 	if key {
 		m.keyed, m.sinceKey = true, [][]byte{}
 	}
@@ -61,17 +76,21 @@ func (m *model) publish(msg []byte, key bool) {
 		}
 	}
 	for _, s := range m.subs {
+		if key && s.awaiting && !s.skipping {
+			s.last = m.stats.Published - 1
+		}
 		if key {
 			s.awaiting, s.skipping = false, false
 		}
 		if s.skipping {
 			m.stats.Skipped++
+			s.skipped++
 		}
 		if s.awaiting || s.slow {
 			continue
 		}
 		s.queue = append(s.queue, msg)
-		if lag(s.queue) <= m.maxLag {
+		if lag(s.queue) <= m.limit(s) {
 			continue
 		}
 		if s.policy == fanout.Disconnect {
@@ -81,7 +100,8 @@ func (m *model) publish(msg []byte, key bool) {
 		}
 		had := len(s.queue)
 		m.restart(s, [][]byte{msg})
-		s.skipping = s.awaiting
+		s.skipping, s.replaying = s.awaiting, false
+		s.skipped += int64(had - len(s.queue))
 		m.stats.Skipped += int64(had - len(s.queue))
 	}
 }
@@ -93,17 +113,23 @@ func (m *model) restart(s *modelSub, unkeyed [][]byte) {
 	}
 }
 
-func (m *model) figures() fanout.Stats {
-	stats, longest := m.stats, m.sinceKey
+// logged returns how many of the latest messages somebody still needs.
+func (m *model) logged() int {
+	n := max(len(m.sinceKey), len(m.kept))
 	for _, s := range m.subs {
-		if len(s.queue) > len(longest) {
-			longest = s.queue
-		}
+		n = max(n, len(s.queue))
+	}
+	return n
+}
+
+func (m *model) figures() fanout.Stats {
+	stats := m.stats
+	for _, s := range m.subs {
 		if !s.slow {
 			stats.Subscribers++
 		}
 	}
-	for _, msg := range longest {
+	for _, msg := range m.all[len(m.all)-m.logged():] {
 		stats.Retained += int64(len(msg))
 	}
 	return stats
@@ -116,12 +142,17 @@ func (s *modelSub) unread() [][]byte {
 	return s.queue
 }
 
-// read checks that the real subscription gives the next message, or none.
-func (s *modelSub) read(t *testing.T) {
+// read checks that the real subscription gives the next messages, or none. With no room it calls Next.
+func (m *model) read(t *testing.T, s *modelSub, room int, delay time.Duration) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 	defer cancel()
-	msg, err := s.real.Next(ctx)
-	defer msg.Release()
+	got, n, start := make([]poolio.View, max(room, 1)), 1, time.Now()
+	var err error
+	if room == 0 {
+		got[0], err = s.real.Next(ctx)
+	} else {
+		n, err = s.real.NextBatch(ctx, got)
+	}
 	switch unread := s.unread(); {
 	case s.slow:
 		wantErr(t, err, fanout.ErrSlow)
@@ -129,17 +160,47 @@ func (s *modelSub) read(t *testing.T) {
 		wantErr(t, err, context.DeadlineExceeded)
 	default:
 		wantErr(t, err, nil)
-		wantEqual(t, "the same message", bytes.Equal(msg.Bytes(), unread[0]), true)
-		if s.header == nil {
-			s.queue = s.queue[1:]
+		wantEqual(t, "messages", n, min(len(got), len(unread)))
+		if n == len(got) {
+			delay = 0
 		}
-		s.header = nil
+		wantEqual(t, "in time", time.Since(start) <= delay, true)
+		for i, msg := range got[:n] {
+			wantEqual(t, "the same message", bytes.Equal(msg.Bytes(), unread[i]), true)
+			msg.Release()
+			if s.header == nil {
+				s.queue = s.queue[1:]
+				s.last, s.replaying = m.stats.Published-int64(len(s.queue)), s.replaying && len(s.queue) > 0
+			}
+			s.header = nil
+		}
 	}
+}
+
+// resume checks that a client can go on after any message that is still there, and after no other.
+func (m *model) resume(t *testing.T, r rig, policy fanout.Policy, back int) {
+	s := &modelSub{policy: policy, header: m.header, last: m.stats.Published - int64(back), replaying: back > 0}
+	var err error
+	s.real, err = r.SubscribeAfter(s.last, policy)
+	if back < 0 || back > m.logged() {
+		wantErr(t, err, fanout.ErrGone)
+		return
+	}
+	wantErr(t, err, nil)
+	t.Cleanup(func() { _ = s.real.Close() })
+	s.queue = slices.Clone(m.all[len(m.all)-back:])
+	m.subs = append(m.subs, s)
 }
 
 func runModel(t *testing.T, random *rand.Rand) {
 	m := &model{maxLag: 1 + random.Int64N(1<<(6+random.IntN(15)))}
-	r := newRig(t, m.maxLag)
+	m.history = random.Int64N(3) * random.Int64N(2*m.maxLag)
+	// A message of half of MaxLag has a rule of its own under a delay, and a test of its own.
+	var delay time.Duration
+	if m.maxLag > 64*KiB {
+		delay = time.Duration(random.IntN(3)) * time.Millisecond
+	}
+	r := rigWith(t, fanout.Config{MaxLag: m.maxLag, History: m.history, MaxDelay: delay})
 	noise, keyEvery := testio.Bytes(256*KiB), []int{3, 40, 400, 1 << 30}[random.IntN(4)]
 	message := func() []byte { return noise[random.IntN(128*KiB):][:random.IntN(1<<random.IntN(15))] }
 	for range 1500 {
@@ -166,18 +227,25 @@ func runModel(t *testing.T, random *rand.Rand) {
 			s := &modelSub{policy: fanout.Policy(random.IntN(3)), header: m.header}
 			s.real = r.join(s.policy)
 			m.restart(s, nil)
+			s.last = m.stats.Published - int64(len(s.queue))
 			m.subs = append(m.subs, s)
-		case op < 63:
+		case op < 62:
+			m.resume(t, r, fanout.Policy(random.IntN(3)), random.IntN(m.logged()+4)-1)
+		case op < 67:
 			i := random.IntN(len(m.subs))
 			_ = m.subs[i].real.Close()
 			m.subs = slices.Delete(m.subs, i, i+1)
 		default:
 			s := m.subs[random.IntN(len(m.subs))]
-			for range 1 + random.IntN(20) {
-				s.read(t)
+			for range 1 + random.IntN(8) {
+				m.read(t, s, random.IntN(6), delay)
 			}
 		}
 		wantEqual(t, "stats", r.Stats(), m.figures())
+		wantEqual(t, "the log is within its bound", r.Stats().Retained <= max(m.maxLag, m.history)+16*KiB, true)
+		for _, s := range m.subs {
+			wantEqual(t, "a subscriber's stats", s.real.Stats(), fanout.SubscriptionStats{Last: s.last, Lag: lag(s.queue), Skipped: s.skipped})
+		}
 	}
 	_ = r.Close()
 	for _, s := range m.subs {
@@ -232,7 +300,7 @@ func checkNumbered(t *testing.T, got []byte, policy fanout.Policy) {
 func TestPublishersSubscribersAndClosesRace(t *testing.T) {
 	for seed := range testio.Rounds[uint64](60) {
 		synctest.Test(t, func(t *testing.T) {
-			r := newRig(t, 20*KiB)
+			r := rigWith(t, fanout.Config{MaxLag: 20 * KiB, MaxDelay: time.Duration(seed%3) * time.Millisecond, History: int64(seed%5) * 10 * KiB})
 			r.send("[h]")
 			publishers := 1 + int(seed%2)
 			var all sync.WaitGroup
@@ -275,6 +343,13 @@ func TestPublishersSubscribersAndClosesRace(t *testing.T) {
 					})
 					if i%2 == 0 {
 						_, _ = s.WriteTo(w)
+					}
+					for batch := make([]poolio.View, i); i%4 == 1 && s.Err() == nil; {
+						n, _ := s.NextBatch(t.Context(), batch)
+						for _, msg := range batch[:n] {
+							_, _ = msg.WriteTo(w)
+							msg.Release()
+						}
 					}
 					for msg, err := s.Next(t.Context()); err == nil; msg, err = s.Next(t.Context()) {
 						_, _ = msg.WriteTo(w)

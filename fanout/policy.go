@@ -26,37 +26,68 @@ func (h *Hub) awaitRoom(more int64) {
 // heldUp reports whether a subscriber with the policy Wait has no room for more lag. If so,
 // that one will wake the publisher when it has.
 func (h *Hub) heldUp(more int64) bool {
-	for n := h.log.first; h.tooFar(n, more); n++ {
-		for s := h.log.at(n).readers.first; s != nil; s = s.after {
-			if s.policy == Wait {
-				s.holdsUp = more
-				return true
+	// Before overdue there are only replaying subscribers, who have the larger limit.
+	for _, part := range [...]struct{ from, limit int64 }{{h.log.first, h.logLimit()}, {h.overdue, h.maxLag}} {
+		for n := part.from; n < h.log.next && h.log.lag(n)+more > part.limit; n++ {
+			for s := h.log.at(n).readers.first; s != nil; s = s.after {
+				if s.policy == Wait && s.tooFar(more) {
+					s.holdsUp = more
+					h.release()
+					return true
+				}
 			}
 		}
 	}
 	return false
 }
 
-// tooFar reports whether some more lag would take a reader of message n past MaxLag.
-func (h *Hub) tooFar(n, more int64) bool {
-	return n < h.log.next && h.log.lag(n)+more > h.maxLag
+// logLimit is the most lag that the log's first message has.
+func (h *Hub) logLimit() int64 { return max(h.maxLag, h.history) }
+
+// past reports whether a reader of message n is past a limit.
+func (h *Hub) past(n, limit int64) bool { return n < h.log.next && h.lag(n) > limit }
+
+// tooFar reports whether some more lag would be too much for s. A publisher that waits needs no allowance
+// for messages that were held back, since it lets them go.
+func (s *Subscription) tooFar(more int64) bool {
+	h, limit := s.hub, s.hub.maxLag
+	if s.replaying {
+		limit = h.logLimit()
+	}
+	if s.policy == Wait {
+		return s.next < h.log.next && h.log.lag(s.next)+more > limit
+	}
+	return h.past(s.next, limit-more)
 }
 
 // trim applies their policies to the subscribers that are too far behind, and drops the
 // messages that nobody is left to read.
 func (h *Hub) trim() {
-	if h.key != noKey && h.tooFar(h.key, 0) {
+	if h.key != noKey && h.past(h.key, h.maxLag) {
 		h.key = noKey
 	}
+	for ; h.past(h.overdue, h.maxLag); h.overdue++ {
+		h.overtakeAt(h.overdue)
+	}
 	for n := h.log.first; n < h.log.next && n != h.key; n++ {
-		readers := &h.log.at(n).readers
-		if readers.first != nil && !h.tooFar(n, 0) {
-			return
-		}
-		for readers.first != nil {
-			h.overtake(readers.first)
+		if h.past(n, h.logLimit()) {
+			h.overtakeAt(n)
+		} else if h.log.at(n).readers.first != nil || h.history > 0 && h.end == nil && !h.past(n, h.history) {
+			break
 		}
 		h.log.dropFirst()
+	}
+	h.overdue = max(h.overdue, h.log.first)
+}
+
+// overtakeAt takes the readers of message n that are too far behind from their place.
+func (h *Hub) overtakeAt(n int64) {
+	for s := h.log.at(n).readers.first; s != nil; {
+		after := s.after
+		if s.tooFar(0) {
+			h.overtake(s)
+		}
+		s = after
 	}
 }
 
@@ -68,13 +99,34 @@ func (h *Hub) overtake(s *Subscription) {
 		return
 	}
 	from := s.next
+	s.replaying = false
 	s.restart(h.log.next - 1)
 	if s.list == &h.awaiting {
-		h.stats.Skipped += h.log.next - from
-		s.skipping = true
+		s.next, s.skipping = h.log.next, true
 		h.skipping++
-	} else {
-		h.stats.Skipped += s.next - from
+	}
+	s.skipped += s.next - from
+	h.stats.Skipped += s.next - from
+}
+
+// admit moves a subscriber that awaits a key to that key.
+func (s *Subscription) admit(key int64) {
+	if !s.skipping {
+		s.last = key
+	}
+	s.stopSkipping(key)
+	s.moveTo(key)
+	s.lieDown()
+	if s.group == &s.hub.batchers { // it has to count its batch anew
+		s.hub.delay.batchFull = 0
+	}
+}
+
+// stopSkipping counts the messages before n that s has lost while it awaited a key.
+func (s *Subscription) stopSkipping(n int64) {
+	if s.skipping {
+		s.skipping, s.skipped = false, s.skipped+n-s.next
+		s.hub.skipping--
 	}
 }
 
@@ -101,8 +153,12 @@ func (s *Subscription) moveTo(n int64) {
 // advance is moveTo for a subscriber that has taken the messages before n.
 func (s *Subscription) advance(n int64) {
 	h := s.hub
+	if n > s.next {
+		s.last = n
+	}
 	s.moveTo(n)
-	if s.holdsUp > 0 && !h.tooFar(n, s.holdsUp) {
+	s.replaying = s.replaying && s.behind()
+	if s.holdsUp > 0 && !s.tooFar(s.holdsUp) {
 		s.holdsUp = 0
 		h.publishers.Wake()
 	}
@@ -122,10 +178,6 @@ func (c *subscriberList) add(s *Subscription) {
 
 // leave takes s out of its list, if it is in one.
 func (s *Subscription) leave() {
-	if s.skipping {
-		s.skipping = false
-		s.hub.skipping--
-	}
 	if s.before != nil {
 		s.before.after = s.after
 	} else if s.list != nil {

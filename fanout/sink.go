@@ -2,6 +2,7 @@ package fanout
 
 import (
 	"io"
+	"net"
 	"net/http"
 	"time"
 
@@ -19,10 +20,17 @@ type sink struct {
 	flush    func() error // nil if it has none; likewise breakOff
 	breakOff func()
 	settings option.Settings // has the hub's pool to join pieces in, since that may wipe its blocks
+
+	written int64
+	err     error
+
+	conn  net.Conn // if senders may write to it
+	stall stall
 }
 
 func newSink(w io.Writer, pool *poolio.Pool) *sink {
 	s := &sink{Sink: stream.NewSink(w), settings: option.Resolve([]poolio.Option{poolio.WithPool(pool)})}
+	s.conn = bareConn(s)
 	for range maxWrappers {
 		if s.flush == nil {
 			s.flush = flushOf(w)

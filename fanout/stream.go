@@ -11,8 +11,7 @@ var errSinkPanicked = errors.New("fanout: the sink panicked")
 
 // WriteTo writes the messages to w until the end, and returns nil for a clean one. They run
 // together as one stream of bytes, a backlog in one gathered write. A packet socket gets each as a
-// packet. An error from w ends the
-// subscription.
+// packet. An error from w ends the subscription. Messages may wait for the hub's MaxDelay.
 //
 // Whenever it has caught up it calls w's Flush, if there is one. If the subscription is closed
 // or gets [ErrSlow] during a write, it breaks that off through w's SetWriteDeadline, perhaps inside
@@ -26,26 +25,26 @@ func (s *Subscription) WriteTo(w io.Writer) (written int64, err error) {
 			err = nil
 		}
 	}()
-	written, failed = s.stream(out)
-	return written, nil
+	s.stream(out)
+	failed = out.err
+	return out.written, nil
 }
 
-// stream feeds out until s has ended, and returns only an error of the sink's.
-func (s *Subscription) stream(out *sink) (written int64, err error) {
-	for flushed := out.flush == nil; err == nil; {
+// stream feeds out until s has ended or out has failed.
+func (s *Subscription) stream(out *sink) {
+	for flushed := out.flush == nil; out.err == nil; {
 		pieces, ok := s.take(out, flushed)
 		switch {
 		case !ok:
-			return written, nil
+			return
 		case len(pieces) > 0:
 			var n int
-			n, err = out.SendSlices(pieces, out.settings.Pool)
-			written, flushed = written+int64(n), out.flush == nil
+			n, out.err = out.SendSlices(pieces, out.settings.Pool)
+			out.written, flushed = out.written+int64(n), out.flush == nil
 		default:
-			err, flushed = out.flush(), true
+			out.err, flushed = out.flush(), true
 		}
 	}
-	return written, err
 }
 
 // take replaces the batch with the next, and returns its bytes. If there are none it waits, or
@@ -55,9 +54,9 @@ func (s *Subscription) take(out *sink, flushed bool) (pieces [][]byte, ok bool) 
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	s.sink = out
-	for s.endBatch(); s.err == nil; s.endBatch() {
+	for s.endBatch(); s.err == nil && out.err == nil; s.endBatch() {
 		switch {
-		case s.header.Len() > 0 || s.behind():
+		case s.due():
 			s.beginBatch()
 			if len(s.batch.pieces) > 0 {
 				s.busy = true
@@ -68,8 +67,13 @@ func (s *Subscription) take(out *sink, flushed bool) (pieces [][]byte, ok bool) 
 			return nil, true
 		case h.end != nil:
 			s.finish(h.end)
+		case out.conn == nil:
+			s.sleep(&h.writers, nil)
 		default:
-			s.sleep(nil)
+			s.sleep(&h.conns, nil)
+			for s.withSender {
+				s.sleep(&h.conns, nil)
+			}
 		}
 	}
 	return nil, false

@@ -1,14 +1,16 @@
 package fanout
 
 import (
+	"cmp"
 	"context"
+	"io"
 	"sync"
 
 	"github.com/poolio/poolio"
 )
 
 // A Subscription is one subscriber's place in a Hub's stream. One goroutine at a time reads it,
-// with WriteTo or Next. Its other methods may be called from any.
+// with WriteTo, Next or NextBatch. Its other methods may be called from any.
 type Subscription struct {
 	hub    *Hub
 	policy Policy
@@ -25,7 +27,12 @@ type Subscription struct {
 	before, after *Subscription
 	skipping      bool  // it counts in hub.skipping
 	holdsUp       int64 // the lag that a waiting publisher wants to add, or 0
-	asleep        bool
+	replaying     bool  // it is from SubscribeAfter, and has yet to catch up
+	last, skipped int64 // for Stats; while it is skipping, next is the first message that skipped lacks
+
+	group      *group // while it sleeps
+	link       link
+	withSender bool // a sender is writing its batch
 
 	sink     *sink  // during WriteTo
 	batch    *batch // that is being sent
@@ -55,10 +62,72 @@ func (s *Subscription) Next(ctx context.Context) (msg poolio.View, err error) {
 			s.advance(s.next + 1)
 			break
 		}
-		s.sleep(ctx.Done())
+		s.sleep(&s.hub.readers, ctx.Done())
 	}
 	s.settle()
 	return msg, nil
+}
+
+// NextBatch is like Next, but fills dst with as many messages as are ready, and returns how many. The
+// caller releases each. No message is missing between them, and the last is that of Stats.
+//
+// Unless there are enough to fill dst, they may wait for the hub's MaxDelay. An empty dst is
+// [io.ErrShortBuffer].
+func (s *Subscription) NextBatch(ctx context.Context, dst []poolio.View) (n int, err error) {
+	if len(dst) == 0 {
+		return 0, io.ErrShortBuffer
+	}
+	h := s.hub
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for {
+		if err := cmp.Or(s.failure(), ctx.Err()); err != nil {
+			return 0, err
+		}
+		full := s.next + int64(len(dst))
+		if s.due() || s.behind() && full <= h.log.next {
+			break
+		}
+		h.delay.batchFull = min(h.delay.batchFull, full)
+		s.sleep(&h.batchers, ctx.Done())
+	}
+	if s.header.Len() > 0 {
+		dst[0], s.header, n = s.header, poolio.View{}, 1
+	}
+	if s.behind() {
+		next := s.next
+		for ; n < len(dst) && next < h.log.next; n, next = n+1, next+1 {
+			dst[n] = h.log.view(next)
+		}
+		s.advance(next)
+	}
+	s.settle()
+	return n, nil
+}
+
+// SubscriptionStats describes a Subscription.
+type SubscriptionStats struct {
+	// Last is the number of the last message that it was given, or else of the one that it starts
+	// after. A client that has had those bytes can go on with [Hub.SubscribeAfter].
+	Last int64
+
+	Lag     int64 // bytes, counted as for MaxLag
+	Skipped int64 // messages that it has lost under the policy Skip
+}
+
+// Stats returns the subscription's figures.
+func (s *Subscription) Stats() SubscriptionStats {
+	h := s.hub
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	stats := SubscriptionStats{Last: s.last, Skipped: s.skipped}
+	if s.skipping {
+		stats.Skipped += h.log.next - s.next
+	}
+	if s.err == nil && s.behind() {
+		stats.Lag = h.lag(s.next)
+	}
+	return stats
 }
 
 // Done returns a channel that is closed once s will deliver no more.
@@ -111,6 +180,7 @@ func (s *Subscription) finish(err error) {
 		return
 	}
 	s.err = err
+	s.stopSkipping(s.hub.log.next)
 	s.leave()
 	s.hub.count(s, -1)
 	s.header.Release()
@@ -122,31 +192,5 @@ func (s *Subscription) finish(err error) {
 	}
 	if s.busy && s.sink.breakOff != nil {
 		s.breaking.Go(s.sink.breakOff) // it is the user's code, which must not hold up a publisher
-	}
-}
-
-// sleep gives up the lock until wake is called or cancel is closed. It may also return early.
-func (s *Subscription) sleep(cancel <-chan struct{}) {
-	s.asleep = true
-	s.hub.mu.Unlock()
-	if cancel == nil {
-		<-s.woken
-	} else {
-		select {
-		case <-s.woken:
-		case <-cancel:
-		}
-	}
-	s.hub.mu.Lock()
-	s.asleep = false
-}
-
-func (s *Subscription) wake() {
-	if s.asleep {
-		s.asleep = false
-		select {
-		case s.woken <- struct{}{}:
-		default:
-		}
 	}
 }

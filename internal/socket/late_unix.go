@@ -9,8 +9,11 @@ import (
 	"syscall"
 )
 
-// CanReadLate reports whether ReadLate may be called.
-const CanReadLate = true
+// These report whether ReadLate and GatherOrWarn may be called.
+const (
+	CanReadLate = true
+	CanWarn     = true
+)
 
 // Some systems refuse a call with 2 GiB.
 const maxCall = 1 << 30

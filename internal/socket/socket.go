@@ -16,6 +16,9 @@ type Buffer interface {
 	Idle()
 }
 
+// A Waiter hears that a write is about to wait, because the socket is full.
+type Waiter interface{ BeforeWait() }
+
 // OnSend is for tests that count system calls, since the kernel counts only write and writev. If it is set,
 // it is called before each sendto or sendmsg.
 var OnSend atomic.Pointer[func()]

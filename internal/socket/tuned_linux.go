@@ -36,7 +36,8 @@ func send(fd uintptr, parts []syscall.Iovec, size int) (int, error) {
 	if len(parts) == 1 && size <= maxUntold { // the kernel has less to copy in
 		return result(syscall.RawSyscall6(syscall.SYS_SENDTO, fd, uintptr(unsafe.Pointer(parts[0].Base)), uintptr(size), syscall.MSG_DONTWAIT, 0, 0))
 	}
-	message := syscall.Msghdr{Iov: &parts[0], Iovlen: uint64(len(parts))}
+	const maxParts = 1024 // that the kernel takes
+	message := syscall.Msghdr{Iov: &parts[0], Iovlen: uint64(min(len(parts), maxParts))}
 	if size > maxUntold {
 		return result(syscall.Syscall(syscall.SYS_SENDMSG, fd, uintptr(unsafe.Pointer(&message)), syscall.MSG_DONTWAIT))
 	}
@@ -77,12 +78,23 @@ func Gather(conn net.Conn, slices *net.Buffers) (int, error) {
 	return w.run(conn, "writev")
 }
 
+// GatherOrWarn is like Gather, but tells the waiter before it first waits. It leaves the slices as they are.
+func GatherOrWarn(conn net.Conn, slices [][]byte, waiter Waiter) (int, error) {
+	w := writings.Get().(*writing)
+	for _, p := range slices {
+		w.add(p)
+	}
+	w.waiter = waiter
+	return w.run(conn, "write")
+}
+
 // A writing is the state of one write. It is pooled, as a reading is.
 type writing struct {
 	parts      []syscall.Iovec
 	first      int // the first part that has bytes unsent
 	size, sent int
 	err        error
+	waiter     Waiter
 	try        func(fd uintptr) bool // tryWrite, bound once
 }
 
@@ -104,7 +116,7 @@ func (w *writing) run(conn net.Conn, op string) (int, error) {
 	interrupted := rawOf(conn).Write(w.try)
 	sent, failed := w.sent, w.err
 	clear(w.parts)
-	w.parts, w.first, w.size, w.sent, w.err = w.parts[:0], 0, 0, 0, nil
+	w.parts, w.first, w.size, w.sent, w.err, w.waiter = w.parts[:0], 0, 0, 0, nil, nil
 	writings.Put(w)
 	if interrupted != nil || failed != nil {
 		return sent, opError(conn, op, interrupted, failed)
@@ -116,6 +128,10 @@ func (w *writing) tryWrite(fd uintptr) (done bool) {
 	for w.sent < w.size {
 		switch n, err := send(fd, w.parts[w.first:], w.size-w.sent); {
 		case err == syscall.EAGAIN:
+			if w.waiter != nil {
+				w.waiter.BeforeWait()
+				w.waiter = nil
+			}
 			return false
 		case err == syscall.EINTR:
 		case err != nil:
