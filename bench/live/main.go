@@ -1,50 +1,37 @@
-// Live measures fan-out at the pace of live video, beside a copy for each subscriber.
+// Live measures what paced fan-out costs a server, beside channels.
 //
-//	go run ./live [-time 1m]
+//	go run ./live [-only regexp] [-rounds 5] [-video-rounds 3]
 //
-// It needs Linux, and prints a table for docs/performance.md. The server is a process of its own,
-// and this one is its subscribers.
+// It needs Linux, takes about three minutes, and prints two tables for docs/performance.md. The ways take
+// turns. Each turn has a new process as its server, and this one is the subscribers.
 package main
 
 import (
-	"encoding/binary"
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"net"
 	"os"
-	"slices"
+	"regexp"
 	"strconv"
-	"sync"
 	"time"
 
-	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/bench/internal/child"
 	"github.com/poolio/poolio/internal/measure"
 )
 
-// warmUp is left out of the figures. It is two groups of pictures.
-const warmUp = 4 * time.Second
-
-// A load is some streams with the same number of subscribers each.
-type load struct {
-	streams, subscribers int
-	length               time.Duration // after the warm-up
-}
-
 func main() {
-	var l load
 	way := flag.String("serve", "", "be the server, in this `way`")
-	flag.IntVar(&l.streams, "streams", 100, "streams")
-	flag.IntVar(&l.subscribers, "subscribers", 10, "subscribers to each stream")
-	flag.DurationVar(&l.length, "time", time.Minute, "how long to measure; the runs on one stream take a sixth of it")
+	index := flag.Int("load", 0, "the server's load")
+	only := flag.String("only", "", "run the loads whose first column matches this `regexp`")
+	rounds := flag.Int("rounds", 5, "rounds of the paced loads")
+	videoRounds := flag.Int("video-rounds", 3, "rounds of the video loads")
 	flag.Parse()
 	var err error
 	if *way != "" {
-		err = serve(*way, l)
+		err = beServer(*way, loads()[*index])
 	} else {
-		err = compare(l)
+		err = compare(*only, *rounds, *videoRounds)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "live:", err)
@@ -52,77 +39,116 @@ func main() {
 	}
 }
 
-func compare(first load) error {
-	loads := []load{first}
-	for _, subscribers := range []int{10, 100, 1000, 5000} {
-		loads = append(loads, load{1, subscribers, first.length / 6})
+func beServer(way string, l load) error {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
 	}
-	fmt.Print("| Streams × subscribers | Way | CPU for each packet delivered | Collections | Peak memory | 99th-percentile delay |\n|---|---|---|---|---|---|\n")
-	for _, l := range loads {
-		for _, way := range []string{"poolio", "copies"} {
-			if err := l.run(way); err != nil {
-				return err
+	fmt.Println(listener.Addr())
+	if err := serve(listener, way, l); err != nil {
+		return err
+	}
+	time.Sleep(patience) // for the connections to close; it is stopped sooner
+	return nil
+}
+
+const (
+	pacedHead = `| Subscribers | Channels and bufio | poolio | Ratio | Channels, batched | poolio, MaxDelay | Ratio to channels and bufio | Ratio to batched | Unbatched delay, of the gap |
+|---|---|---|---|---|---|---|---|---|`
+	videoHead = `| Streams × subscribers | Way | CPU for each packet delivered | Ratio to channels and bufio | Peak memory | 99th-percentile delay |
+|---|---|---|---|---|---|`
+)
+
+func compare(only string, pacedRounds, videoRounds int) error {
+	wanted, err := regexp.Compile(only)
+	if err != nil {
+		return err
+	}
+	if pacedRounds < 1 || videoRounds < 1 {
+		return errors.New("there must be at least one round")
+	}
+	printed := ""
+	for i, l := range loads() {
+		if !wanted.MatchString(l.String()) {
+			continue
+		}
+		head, rounds, report := pacedHead, pacedRounds, l.reportPaced
+		if l.video {
+			head, rounds, report = videoHead, videoRounds, l.reportVideo
+		}
+		if head != printed {
+			fmt.Printf("\n%s\n", head)
+			printed = head
+		}
+		ways, all := l.ways(), results{}
+		for round := range rounds {
+			for turn := range ways {
+				way := ways[(round+turn)%len(ways)]
+				if err := l.turn(i, way, all); err != nil {
+					return fmt.Errorf("%s by %s: %w", l, way, err)
+				}
 			}
 		}
+		report(all)
 	}
 	return nil
 }
 
-func (l load) run(way string) error {
-	s, err := child.Start(os.Args[0], "-serve", way, "-streams", strconv.Itoa(l.streams),
-		"-subscribers", strconv.Itoa(l.subscribers), "-time", l.length.String())
+func (l load) ways() []string {
+	ways := []string{viaHub, viaChannels, viaDelay, viaTimer}
+	if l.video {
+		ways = append(ways, viaCopies)
+	}
+	return ways
+}
+
+// results has each way's figures, one for each round.
+type results map[string]struct{ cpu, peak, delay measure.Samples }
+
+// turn runs one way once, and adds its figures. The load is loads()[index].
+func (l load) turn(index int, way string, all results) error {
+	s, err := child.Start(os.Args[0], "-serve", way, "-load", strconv.Itoa(index))
 	if err != nil {
 		return err
 	}
 	defer s.Stop()
-	count := l.streams * l.subscribers
-	delays, errs := make([]measure.Samples, count), make([]error, count)
-	var subscribers sync.WaitGroup
-	for i := range count {
-		conn, err := net.Dial("tcp", s.Address)
-		if err != nil {
-			return err
-		}
-		subscribers.Go(func() { delays[i], errs[i] = watch(conn) })
-	}
-	var collections int
-	if _, err := fmt.Fscanln(s.Output, new(string)); err != nil { // it is warm
+	var before, after, peak float64
+	delays, err := l.watch(s.Address, func() {
+		before, after = after, s.CPU()
+		_, peak = s.Resident()
+	})
+	if err != nil {
 		return err
 	}
-	before := s.CPU()
-	if _, err := fmt.Fscanln(s.Output, &collections); err != nil {
-		return err
-	}
-	cpu := s.CPU() - before
-	_, peak := s.Resident()
-	subscribers.Wait()
-	all := slices.Concat(delays...)
-	if want := count * packetsIn(l.length); len(all) != want {
-		errs = append(errs, fmt.Errorf("%d packets arrived, not %d", len(all), want))
-	}
-	fmt.Printf("| %d × %d | %s | %s | %d | %s | %s |\n", l.streams, l.subscribers, way,
-		measure.Duration(cpu/float64(len(all))), collections, measure.Size(peak), measure.Duration(all.Quantile(0.99)))
-	return errors.Join(errs...)
+	r := all[way]
+	r.cpu = append(r.cpu, (after-before)/float64(len(delays)))
+	r.peak, r.delay = append(r.peak, peak), append(r.delay, delays.Quantile(0.99))
+	all[way] = r
+	return nil
 }
 
-// watch reads a stream to its end, and returns the delay of each packet after the warm-up.
-func watch(conn net.Conn) (delays measure.Samples, err error) {
-	defer func() { _ = conn.Close() }()
-	r := poolio.NewReader(conn)
-	defer r.Release()
-	for i := 0; ; i++ {
-		head, err := r.Next(headSize)
-		if err == io.EOF {
-			return delays, nil
-		} else if err != nil {
-			return nil, err
+func (r results) cpu(way string) string { return measure.Duration(r[way].cpu.Median()) }
+
+// ratio says how many times as much CPU the rival takes: the median of the rounds, and their range.
+func (r results) ratio(way, rival string) string {
+	ratios := r[rival].cpu.Over(r[way].cpu)
+	return fmt.Sprintf("%.2f× (%.2f–%.2f)", ratios.Median(), ratios.Quantile(0), ratios.Quantile(1))
+}
+
+func (l load) reportPaced(r results) {
+	delay := max(r[viaHub].delay.Median(), r[viaChannels].delay.Median())
+	fmt.Printf("| %s | %s | %s | %s | %s | %s | %s | %s | %.0f%% |\n", l,
+		r.cpu(viaChannels), r.cpu(viaHub), r.ratio(viaHub, viaChannels),
+		r.cpu(viaTimer), r.cpu(viaDelay), r.ratio(viaDelay, viaChannels), r.ratio(viaDelay, viaTimer), 100*delay/float64(l.gap))
+}
+
+func (l load) reportVideo(r results) {
+	for _, way := range l.ways() {
+		ratio := ""
+		if way != viaChannels {
+			ratio = r.ratio(way, viaChannels)
 		}
-		due, size := binary.BigEndian.Uint64(head), binary.BigEndian.Uint32(head[8:])
-		if err := r.Skip(int(size)); err != nil {
-			return nil, err
-		}
-		if i >= packetsIn(warmUp) {
-			delays = append(delays, float64(time.Now().UnixNano()-int64(due)))
-		}
+		fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", l, way, r.cpu(way), ratio,
+			measure.Size(r[way].peak.Median()), measure.Duration(r[way].delay.Median()))
 	}
 }
