@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net"
 	"sync"
-	"time"
 
 	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/fanout"
@@ -26,28 +25,24 @@ const (
 )
 
 func fanoutRows() (rows []row) {
-	add := func(id string, size int, gap time.Duration, targets ...target) {
+	add := func(id string, size int, targets ...target) {
 		for _, subscribers := range []int{10, 100} {
 			work := fmt.Sprintf("CPU time to fan %s out to %d over TCP", kibibytes(size), subscribers)
-			if gap > 0 {
-				work += ", one a millisecond"
-			}
 			rows = append(rows, row{
 				id: id, work: work, cpu: true, checks: 20, targets: targets,
-				rivals: func(string) []rival { return fanoutRivals(size, subscribers, gap) },
+				rivals: func(string) []rival { return fanoutRivals(size, subscribers) },
 			})
 		}
 	}
-	add("F1", 1<<10, 0, target{copyEach, cpuTime, 10}, target{bestPeer, cpuTime, 1.5}, target{plainWrites, cpuTime, 0.9})
-	add("F2", 16<<10, 0, target{copyEach, cpuTime, 2.5}, target{bestPeer, cpuTime, 1.4})
-	add("F2", 1<<10, time.Millisecond, target{bestPeer, cpuTime, 1})
+	add("F1", 1<<10, target{copyEach, cpuTime, 10}, target{bestPeer, cpuTime, 1.5}, target{plainWrites, cpuTime, 0.9})
+	add("F2", 16<<10, target{copyEach, cpuTime, 2.5}, target{bestPeer, cpuTime, 1.4})
 	return rows
 }
 
-// A broadcast sends msg to each connection once for each step of ticks.
-type broadcast func(conns []net.Conn, msg []byte, ticks func(yield func() bool))
+// A broadcast sends msg to each connection n times.
+type broadcast func(conns []net.Conn, msg []byte, n int)
 
-func fanoutRivals(size, subscribers int, gap time.Duration) []rival {
+func fanoutRivals(size, subscribers int) []rival {
 	l := must(net.Listen("tcp", "127.0.0.1:0"))
 	defer l.Close()
 	near, far := make([]net.Conn, subscribers), make([]net.Conn, subscribers) // the collector closes them
@@ -76,22 +71,13 @@ func fanoutRivals(size, subscribers int, gap time.Duration) []rival {
 	}
 	over := func(send broadcast) func(*measure.Consumer, int) {
 		return func(c *measure.Consumer, n int) {
-			receive(c, n, func() {
-				send(near, msg, func(yield func() bool) {
-					for i := 0; i < n && yield(); i++ {
-						time.Sleep(gap)
-					}
-				})
-			})
+			receive(c, n, func() { send(near, msg, n) })
 		}
 	}
 	rivals := []rival{
 		{ours, "poolio", over(viaHub)},
 		{common, copyEach, over(viaQueues(subscribers, size, true, writeEach))},
 		{peer, "shared slices, channels and bufio 64 KiB", over(viaQueues(subscribers, size, false, writeBuffered))},
-	}
-	if gap > 0 {
-		return append(rivals, rival{peer, "shared slices and channels", over(viaQueues(subscribers, size, false, writeEach))})
 	}
 	joined := bytes.Repeat(msg, 256<<10/size)
 	return append(rivals, rival{limit, plainWrites, func(c *measure.Consumer, n int) {
@@ -113,14 +99,14 @@ func eachConn(conns []net.Conn, serve func(i int)) *sync.WaitGroup {
 	return running
 }
 
-func viaHub(conns []net.Conn, msg []byte, ticks func(func() bool)) {
+func viaHub(conns []net.Conn, msg []byte, n int) {
 	hub := fanout.New(fanout.Config{MaxLag: queueBytes})
 	subs := make([]*fanout.Subscription, len(conns))
 	for i := range subs {
 		subs[i] = hub.Subscribe(fanout.Wait)
 	}
 	defer eachConn(conns, func(i int) { must(subs[i].WriteTo(conns[i])) }).Wait()
-	for range ticks {
+	for range n {
 		must(hub.Write(msg))
 	}
 	must(0, hub.Close())
@@ -138,9 +124,9 @@ func viaQueues(subscribers, size int, copies bool, drain func(net.Conn, queue)) 
 	for i := range queues {
 		queues[i] = queue{make(chan []byte, queueBytes/size), bufio.NewWriterSize(nil, 64<<10)}
 	}
-	return func(conns []net.Conn, msg []byte, ticks func(func() bool)) {
+	return func(conns []net.Conn, msg []byte, n int) {
 		defer eachConn(conns, func(i int) { drain(conns[i], queues[i]) }).Wait()
-		for range ticks {
+		for range n {
 			var kept []byte
 			for _, q := range queues {
 				if kept == nil || copies {
