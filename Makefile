@@ -1,4 +1,4 @@
-MODULES := . bench pooliovet
+MODULES := . bench integration pooliovet
 
 # each runs a command in every module.
 each = @set -e; for m in $(MODULES); do echo "$$m: $(1)"; (cd $$m && $(1)); done
