@@ -10,7 +10,7 @@ import (
 
 // WriteJSON finishes b and sends its document as the reply. It sets Content-Length, and sets
 // Content-Type to application/json unless that is a type of JSON already, such as
-// application/problem+json.
+// application/problem+json. A 204 or a 304 can have no body, and gets none.
 //
 // If b has failed it returns b's error and leaves w untouched, so that the handler can still answer
 // 500. Any other error is from writing to the client, after the status has been set. Either way b is
@@ -21,6 +21,10 @@ func WriteJSON(w http.ResponseWriter, status int, b *jsonbuf.Builder) error {
 		return err
 	}
 	defer document.Release()
+	if status == http.StatusNoContent || status == http.StatusNotModified {
+		w.WriteHeader(status)
+		return nil
+	}
 	header := w.Header()
 	if !isJSON(header.Get("Content-Type")) {
 		header.Set("Content-Type", "application/json")

@@ -21,3 +21,10 @@ func TestReplySendsAValueOrNothing(t *testing.T) {
 		t.Errorf("error %v, status %d, header %v, body %q", err, w.Code, w.Header(), w.Body)
 	}
 }
+
+func TestStatusWithoutABodyGetsNoLength(t *testing.T) {
+	w := httptest.NewRecorder()
+	if err := httpbuf.Reply(w, http.StatusNoContent, nil); err != nil || w.Code != http.StatusNoContent || len(w.Header()) > 0 || w.Body.Len() > 0 {
+		t.Errorf("error %v, status %d, header %v, body %q", err, w.Code, w.Header(), w.Body)
+	}
+}

@@ -65,7 +65,9 @@ func (e *Encoder) Encode(v any) error {
 	if err := b.Err(); err != nil {
 		return err
 	}
-	line := b.document.Bytes()
+	document := b.document.Freeze() // whose blocks count in the budget for as long as the writer takes
+	defer document.Release()
+	line := document.Bytes()
 	if e.prefix != "" || e.indent != "" {
 		if e.indented == nil {
 			e.indented = new(bytes.Buffer)

@@ -26,7 +26,7 @@ func Marshal(v any) ([]byte, error) {
 }
 
 // Append is like [Marshal], but appends the JSON to dst, and allocates nothing if it fits. It may change all
-// of dst's spare capacity. With an error it returns dst.
+// of dst's spare capacity, so v must not use that memory. With an error it returns dst.
 func Append(dst []byte, v any) ([]byte, error) {
 	j := jobs.Get().(*job)
 	defer j.end()

@@ -152,3 +152,15 @@ func TestSetEscapeHTMLLastsPastFinish(t *testing.T) {
 		wantDocument(t, &b, `{"<k>":"a&b\u2028","v":{"<":">"},"f":0.1}`)
 	}
 }
+
+func TestValueThatIsBeingWrittenCountsInTheBudget(t *testing.T) {
+	pool := poolio.NewPool(poolio.PoolConfig{Budget: MiB})
+	var inUse int64
+	err := jsonbuf.NewEncoder(testio.WriterFunc(func(p []byte) (int, error) {
+		inUse = pool.Stats().InUse
+		return len(p), nil
+	}), poolio.WithPool(pool)).Encode(strings.Repeat("x", 800_000))
+	if err != nil || inUse < 800_000 {
+		t.Errorf("%d bytes in use, with the error %v", inUse, err)
+	}
+}
