@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -10,37 +9,20 @@ import (
 	"github.com/poolio/poolio"
 )
 
-// The layout is that of Adobe's FLV specification 10.1, annex E, and of Enhanced RTMP for the
-// video codecs after AVC.
+// The layout is that of Adobe's FLV specification 10.1, annex E.
 const (
 	fileHeaderSize = 9
 	tagHeaderSize  = 11
 	trailerSize    = 4 // after the file's header and after each tag
 
-	audioTag, videoTag, scriptTag = 8, 9, 18
-)
-
-// A kind says what a tag means to a viewer who joins.
-type kind int
-
-const (
-	// A viewer needs one of each of these, in this order, before any other.
-	fileHeader kind = iota
-	metadata
-	videoSetup
-	audioSetup
-	setupKinds
-
-	keyFrame
-	interFrame
-	sound
-	other
+	audioTag, videoTag, amf3ScriptTag, scriptTag = 8, 9, 15, 18
 )
 
 // A tag is a whole FLV tag, or the file's header, with its trailer.
 type tag struct {
 	poolio.View
-	kind kind
+	meaning
+	time uint32 // in milliseconds; it wraps
 }
 
 func readFileHeader(r *poolio.Reader) (tag, error) {
@@ -59,7 +41,7 @@ func readFileHeader(r *poolio.Reader) (tag, error) {
 		return tag{}, fmt.Errorf("this is not FLV: its header claims %d bytes", size)
 	}
 	v, err := r.Take(int(size) + trailerSize)
-	return tag{v, fileHeader}, cut(r, err)
+	return tag{View: v, meaning: meaning{kind: fileHeader}}, cut(r, err)
 }
 
 // readTag returns io.EOF if the input ends before the tag.
@@ -70,15 +52,12 @@ func readTag(r *poolio.Reader) (tag, error) {
 	} else if err != nil {
 		return tag{}, cut(r, err)
 	}
-	tagType, size := head[0], int(binary.BigEndian.Uint32(head)&0xffffff)
-	if tagType != audioTag && tagType != videoTag && tagType != scriptTag {
-		return tag{}, fmt.Errorf("this is not FLV: the tag at byte %d has the type %d", r.Offset(), tagType)
+	const reserved, encrypted = 0xc0, 0x20 // encryption leaves the start of the data readable
+	if head[0]&reserved != 0 {
+		return tag{}, fmt.Errorf("this is not FLV: the tag at byte %d has the type %d", r.Offset(), head[0])
 	}
-	head, err = r.Peek(tagHeaderSize + min(size, len(metadataName)))
-	if err != nil {
-		return tag{}, cut(r, err)
-	}
-	k := kindOf(tagType, head[tagHeaderSize:])
+	tagType, size := head[0]&^encrypted, int(binary.BigEndian.Uint32(head)&0xffffff)
+	time := binary.BigEndian.Uint32(head[4:])>>8 | uint32(head[7])<<24
 	v, err := r.Take(tagHeaderSize + size + trailerSize)
 	if err != nil {
 		return tag{}, cut(r, err)
@@ -90,7 +69,7 @@ func readTag(r *poolio.Reader) (tag, error) {
 		v.Release()
 		return tag{}, fmt.Errorf("this is not FLV: the tag before byte %d does not end where its size says", r.Offset())
 	}
-	return tag{v, k}, nil
+	return tag{v, meaningOf(tagType, &cursor{data: v, at: tagHeaderSize, end: tagHeaderSize + size}), time}, nil
 }
 
 // cut explains an error inside a tag, where even a clean end is one.
@@ -99,49 +78,4 @@ func cut(r *poolio.Reader, err error) error {
 		return fmt.Errorf("the stream is cut short after byte %d", r.Offset())
 	}
 	return err
-}
-
-// metadataName is how a script tag of metadata begins: with a string, its length and its text.
-const metadataName = "\x02\x00\x0aonMetaData"
-
-// kindOf tells a tag's kind from its type and the start of its data.
-func kindOf(tagType byte, data []byte) kind {
-	const aac, sequenceHeader = 10, 0
-	switch {
-	case len(data) < 2:
-	case tagType == videoTag:
-		return videoKind(data[0], data[1])
-	case tagType == audioTag && data[0]>>4 == aac && data[1] == sequenceHeader:
-		return audioSetup
-	case tagType == audioTag:
-		return sound
-	case tagType == scriptTag && bytes.HasPrefix(data, []byte(metadataName)):
-		return metadata
-	}
-	return other
-}
-
-func videoKind(first, second byte) kind {
-	const (
-		enhanced, avc                            = 0x80, 7
-		sequenceHeader, frames, framesWithNoTime = 0, 1, 3
-		key, command                             = 1, 5
-	)
-	frame, packet := first>>4&7, byte(frames)
-	if first&enhanced != 0 {
-		packet = first & 0xf
-	} else if first&0xf == avc {
-		packet = second
-	}
-	switch {
-	case frame == command:
-		return other
-	case packet == sequenceHeader:
-		return videoSetup
-	case packet != frames && packet != framesWithNoTime:
-		return other
-	case frame == key:
-		return keyFrame
-	}
-	return interFrame
 }

@@ -26,21 +26,26 @@ import (
 
 func main() {
 	addr := flag.String("addr", "127.0.0.1:8080", "the `address` to listen on")
-	maxLag := flag.Int64("max-lag", 8<<20, "how many `bytes` a viewer may fall behind before it skips to a key frame")
-	patience := flag.Duration("patience", 30*time.Second, "how long a publisher may be silent, and a viewer may take after a stream's end")
+	var c config
+	flag.Int64Var(&c.maxLag, "max-lag", 8<<20, "how many `bytes` a viewer may fall behind before it skips to a key frame")
+	flag.DurationVar(&c.maxDelay, "max-delay", 0, "how long a tag may wait so that more go out with it, which saves CPU")
+	flag.Func("allow-origin", "let web pages from this `origin` play, or from any with *; may be repeated", c.origins.add)
+	flag.DurationVar(&c.patience, "patience", 30*time.Second, "how long a publisher may be silent, and a viewer may take after a stream's end")
 	flag.Parse()
-	if err := run(*addr, *maxLag, *patience); err != nil {
+	if err := run(*addr, c); err != nil {
 		fmt.Fprintln(os.Stderr, "flvrelay:", err)
 		os.Exit(1)
 	}
 }
 
-func run(addr string, maxLag int64, patience time.Duration) error {
+func run(addr string, c config) error {
 	switch {
 	case flag.NArg() > 0:
 		return fmt.Errorf("unexpected argument %q (try -h)", flag.Arg(0))
-	case maxLag <= 0 || patience <= 0:
+	case c.maxLag <= 0 || c.patience <= 0:
 		return errors.New("-max-lag and -patience must be more than zero")
+	case c.maxDelay < 0:
+		return errors.New("-max-delay must not be negative")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -48,12 +53,12 @@ func run(addr string, maxLag int64, patience time.Duration) error {
 	if err != nil {
 		return err
 	}
-	r := newRelay(ctx, poolio.DefaultPool(), maxLag, patience)
+	r := newRelay(ctx, poolio.DefaultPool(), c)
 	expvar.Publish("pool", expvar.Func(func() any { return r.pool.Stats() }))
 	expvar.Publish("streams", expvar.Func(func() any { return r.stats() }))
 	fmt.Println("listening on", l.Addr())
 
-	server := &http.Server{Handler: r.routes(), ReadHeaderTimeout: patience, IdleTimeout: patience}
+	server := &http.Server{Handler: r.routes(), ReadHeaderTimeout: c.patience, IdleTimeout: c.patience}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(l) }()
 	select {

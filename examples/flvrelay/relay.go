@@ -14,25 +14,34 @@ import (
 	"github.com/poolio/poolio/fanout"
 )
 
+// A config has the flags that a relay goes by.
+type config struct {
+	maxLag             int64
+	maxDelay, patience time.Duration
+	origins            origins
+}
+
 // A relay has a stream for each path that is being published to.
 type relay struct {
-	running  context.Context
-	pool     *poolio.Pool
-	maxLag   int64
-	patience time.Duration
+	running context.Context
+	pool    *poolio.Pool
+	config
 
 	mu      sync.Mutex
 	streams map[string]*stream
 }
 
-func newRelay(running context.Context, pool *poolio.Pool, maxLag int64, patience time.Duration) *relay {
-	return &relay{running: running, pool: pool, maxLag: maxLag, patience: patience, streams: map[string]*stream{}}
+func newRelay(running context.Context, pool *poolio.Pool, c config) *relay {
+	return &relay{running: running, pool: pool, config: c, streams: map[string]*stream{}}
 }
 
 func (r *relay) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /", r.publish)
 	mux.HandleFunc("GET /", r.view)
+	if len(r.origins) > 0 {
+		mux.HandleFunc("OPTIONS /", r.origins.preflight)
+	}
 	mux.Handle("GET /debug/vars", expvar.Handler())
 	mux.HandleFunc("POST /debug/vars", func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "this path is the relay's own", http.StatusForbidden)
@@ -70,6 +79,7 @@ func (r *relay) publish(w http.ResponseWriter, req *http.Request) {
 }
 
 func (r *relay) view(w http.ResponseWriter, req *http.Request) {
+	r.origins.allow(w, req)
 	r.mu.Lock()
 	s := r.streams[req.URL.Path]
 	r.mu.Unlock()
@@ -82,14 +92,27 @@ func (r *relay) view(w http.ResponseWriter, req *http.Request) {
 	if req.Method == http.MethodHead {
 		return
 	}
-	viewer := s.join(req.Context(), func() { _ = http.NewResponseController(w).Flush() })
-	if viewer == nil {
+	control := http.NewResponseController(w)
+	v := s.join(req.Context(), func() { _ = control.Flush() })
+	if v == nil {
 		return
 	}
-	leave := func() { _ = viewer.Close() }
-	defer context.AfterFunc(req.Context(), leave)()
-	defer context.AfterFunc(s.abandoned, leave)()
-	_, _ = viewer.WriteTo(w) // there is nobody to tell of an error
+	defer func() { _ = v.subscription.Close() }()
+
+	// The deadline frees a write that is stalled. It must not be set once the handler has returned.
+	brokenOff := make(chan struct{})
+	stop := context.AfterFunc(s.abandoned, func() {
+		defer close(brokenOff)
+		_ = control.SetWriteDeadline(time.Unix(1, 0))
+	})
+	defer func() {
+		if !stop() {
+			<-brokenOff
+		}
+	}()
+	out := poolio.NewWriter(w, poolio.WithPool(r.pool))
+	defer out.Release()
+	_ = v.play(req.Context(), out, control.Flush) // there is nobody to tell of an error
 }
 
 // open returns a new stream for path, or nil if it has one.
@@ -99,7 +122,7 @@ func (r *relay) open(path string) *stream {
 	if r.streams[path] != nil {
 		return nil
 	}
-	s := &stream{hub: fanout.New(fanout.Config{MaxLag: r.maxLag, Pool: r.pool}), lobby: lobby{}}
+	s := &stream{hub: fanout.New(fanout.Config{MaxLag: r.maxLag, MaxDelay: r.maxDelay, Pool: r.pool}), maxLag: r.maxLag, lobby: lobby{}}
 	s.abandoned, s.abandon = context.WithCancel(context.Background())
 	r.streams[path] = s
 	return s

@@ -29,7 +29,7 @@ var (
 	meta      = tagOf(scriptTag, metadataName, 50)
 	avcSetup  = tagOf(videoTag, "\x17\x00", 30)
 	aacSetup  = tagOf(audioTag, "\xaf\x00", 2)
-	setup     = slices.Concat(flvHeader, meta, avcSetup, aacSetup)
+	firstTags = slices.Concat(flvHeader, meta, avcSetup, aacSetup)
 )
 
 func key(size int) []byte   { return tagOf(videoTag, "\x17\x01", size) }
@@ -44,7 +44,11 @@ type site struct {
 }
 
 func newSite(t *testing.T, maxLag int64, patience time.Duration) site {
-	r := newRelay(t.Context(), pooliotest.NewPool(t), maxLag, patience)
+	return siteWith(t, config{maxLag: maxLag, patience: patience})
+}
+
+func siteWith(t *testing.T, c config) site {
+	r := newRelay(t.Context(), pooliotest.NewPool(t), c)
 	server := httptest.NewServer(r.routes())
 	t.Cleanup(server.Close)
 	return site{r, t, server.URL}
@@ -145,9 +149,9 @@ func TestViewersStartWithTheSetupAndAKeyFrame(t *testing.T) {
 	src.end("204")
 
 	tail := slices.Concat(key(70_000), avcSetup, audio(300), inter(3000), newSetup, audio(11), newSound, audio(12), key(9))
-	wantStream(t, "first", first, setup, audio(10), key(200_000), inter(500), tail)
-	wantStream(t, "second", second, setup, audio(10), key(200_000), inter(500), tail)
-	wantStream(t, "late", late, setup, tail)
+	wantStream(t, "first", first, firstTags, audio(10), key(200_000), inter(500), tail)
+	wantStream(t, "second", second, firstTags, audio(10), key(200_000), inter(500), tail)
+	wantStream(t, "late", late, firstTags, tail)
 	wantStream(t, "last", last, flvHeader, meta, newSetup, newSound, key(9))
 }
 
@@ -182,7 +186,7 @@ func TestSlowViewerSkipsToAKeyFrame(t *testing.T) {
 	src.floodUntilSkipped()
 	src.end("204")
 	got, err := slow()
-	got, ok := bytes.CutPrefix(got, setup)
+	got, ok := bytes.CutPrefix(got, firstTags)
 	if err != nil || !ok {
 		t.Fatal("no setup, or no clean end:", err)
 	}
@@ -215,7 +219,7 @@ func TestMistakesGetAnErrorAndDisturbNoOtherStream(t *testing.T) {
 	src.send(flvHeader, key(10))
 	for _, c := range []struct{ method, path, body, want string }{
 		{"GET", "/other", "", `404 Not Found: nobody is publishing to "/other"`},
-		{"POST", "/live", string(setup), `409 Conflict: "/live" has a publisher`},
+		{"POST", "/live", string(firstTags), `409 Conflict: "/live" has a publisher`},
 		{"POST", "/debug/vars", "", "403"},
 		{"DELETE", "/live", "", "405"},
 		{"HEAD", "/live", "", "200"},

@@ -1,41 +1,58 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"io"
+	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/fanout"
 )
 
+const (
+	// Both are by the stream's own timestamps.
+	maxKeyWait = 3 * time.Second  // how long viewers wait for a key frame
+	maxKeyAge  = 30 * time.Second // how far back they start for one
+
+	messageCost = 64 // what the hub counts as lag for a message, besides its bytes
+)
+
 // A stream is one publisher's tags on their way to the viewers.
 type stream struct {
-	hub *fanout.Hub
+	hub    *fanout.Hub
+	maxLag int64
+	latest atomic.Pointer[checkpoint]
 
 	// abandoned ends some time after the stream, and with it the viewers that are still stalled.
 	abandoned context.Context
 	abandon   func()
 
-	// A viewer subscribes only where it can start at once. In the hub it would wait with the
-	// header that it found, and miss a change of setup.
+	// A viewer subscribes only where it can start at once, and so never gets a header that is out of date.
+	// Only the publisher changes joinable.
 	mu       sync.Mutex
 	joinable bool
 	lobby    lobby
 
 	// These are the publisher's.
-	setup    [setupKinds][]byte // the tags that a late viewer needs
-	hasVideo bool
+	setup      setup
+	published  int64
+	hasVideo   bool
+	keyed      bool    // the hub has had a key
+	lead       []track // of the last key, if it was a key frame
+	bytesSince int64   // the lag of a viewer at the last key
+	since      uint32  // the time of the last key, or when viewers began to wait
 }
 
 // A lobby has a channel for each viewer that is waiting for its subscription.
-type lobby map[chan *fanout.Subscription]struct{}
+type lobby map[chan *viewer]struct{}
 
-// join returns a viewer's subscription, or nil if ctx ends while it waits. It calls entered once
+// join returns a new viewer, or nil if ctx ends while it waits. It calls entered once
 // the viewer can miss nothing.
-func (s *stream) join(ctx context.Context, entered func()) *fanout.Subscription {
-	admitted := make(chan *fanout.Subscription, 1)
+func (s *stream) join(ctx context.Context, entered func()) *viewer {
+	admitted := make(chan *viewer, 1)
 	s.mu.Lock()
 	s.lobby[admitted] = struct{}{}
 	if s.joinable {
@@ -54,6 +71,7 @@ func (s *stream) join(ctx context.Context, entered func()) *fanout.Subscription 
 
 // admit comes before a tag that viewers can start at.
 func (s *stream) admit() {
+	s.checkpoint()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.joinable = true
@@ -61,8 +79,8 @@ func (s *stream) admit() {
 }
 
 func (s *stream) emptyLobby() {
-	for viewer := range s.lobby {
-		viewer <- s.hub.Subscribe(fanout.Skip)
+	for admitted := range s.lobby {
+		admitted <- newViewer(s)
 	}
 	clear(s.lobby)
 }
@@ -85,36 +103,75 @@ func (s *stream) relay(r *poolio.Reader) error {
 
 // publish gives t to the hub. Until the first picture, viewers can start at any sound.
 func (s *stream) publish(t tag) error {
+	changed, err := s.setup.update(t, s.published+1)
+	if err != nil {
+		return err
+	}
+	isPicture := t.kind == keyFrame || t.kind == interFrame
 	switch {
-	case t.kind == keyFrame:
-		s.hasVideo = true
-		s.admit()
-		return s.hub.PublishKey(t.View)
+	case changed && (t.kind != metadata || !s.keyed): // decoding needs no metadata, so the last key stays good
+		s.shut(t.time)
+	case isPicture && !s.hasVideo:
+		s.shut(t.time)
+	}
+	s.hasVideo = s.hasVideo || isPicture
+	s.bytesSince += int64(t.Len()) + messageCost
+
+	publish := s.hub.Publish
+	switch {
 	case t.kind == sound && !s.hasVideo:
 		s.admit()
-	case t.kind == interFrame && !s.hasVideo: // the publisher began between two key frames
-		s.hasVideo = true
-		s.shut()
-	case t.kind < setupKinds && s.isNew(t):
-		s.shut()
-		s.setup[t.kind] = t.AppendTo(nil)
-		header := poolio.ViewOf(s.setup[:]...)
-		defer header.Release()
-		s.hub.SetHeader(header)
+	case t.kind == keyFrame && s.leads(t), (isPicture || t.kind == sound) && s.overdue(t.time):
+		s.lead = nil
+		if t.kind == keyFrame {
+			s.lead = t.tracks
+		}
+		s.keyed, s.bytesSince, s.since = true, 0, t.time
+		s.admit()
+		publish = s.hub.PublishKey
+	case !s.keyed: // a hub with no keys skips to any message
+		s.checkpoint()
 	}
-	return s.hub.Publish(t.View)
+	s.published++
+	return publish(t.View)
+}
+
+// leads reports whether a key frame is of the track that viewers start at. Each track has its own
+// key frames, and a viewer who started at the last of a set would lack the others.
+func (s *stream) leads(t tag) bool {
+	return !s.joinable || len(s.lead) == 0 || s.setup.ended(s.lead[0].id) ||
+		slices.ContainsFunc(t.tracks, func(t track) bool { return t.id == s.lead[0].id })
+}
+
+// overdue reports whether a key frame is so late that viewers had better start without one.
+func (s *stream) overdue(now uint32) bool {
+	limit := maxKeyAge
+	if !s.joinable {
+		limit = maxKeyWait
+	}
+	return s.bytesSince > s.maxLag || time.Duration(int32(now-s.since))*time.Millisecond > limit
 }
 
 // shut has new viewers wait for the next admit.
-func (s *stream) shut() {
+func (s *stream) shut(now uint32) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.joinable = false
+	if s.joinable || !s.hasVideo {
+		s.joinable, s.since = false, now
+	}
 }
 
-// isNew reports whether a setup tag is worth a new header, which forgets a good key frame. Some
-// encoders repeat these tags, and later metadata is not needed for decoding.
-func (s *stream) isNew(t tag) bool {
-	old := s.setup[t.kind]
-	return old == nil || t.kind != metadata && !bytes.Equal(old[tagHeaderSize:], t.Bytes()[tagHeaderSize:])
+// checkpoint records the setup that holds from the next message on, if it has changed.
+func (s *stream) checkpoint() {
+	if !s.setup.changed {
+		return
+	}
+	s.setup.changed = false
+	c := &checkpoint{s.published + 1, s.setup.tags()}
+	header := c.after(0)
+	defer header.Release()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.latest.Store(c)
+	s.hub.SetHeader(header)
 }
