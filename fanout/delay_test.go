@@ -118,3 +118,14 @@ func TestClosedHubKeepsNoHistory(t *testing.T) {
 	wantErr(t, err, nil)
 	wantRest(t, s, "", io.EOF)
 }
+
+func TestHistoryGivesWayToASpentBudget(t *testing.T) {
+	r := rigWith(t, fanout.Config{History: MiB, Pool: poolio.NewPool(poolio.PoolConfig{Budget: 64 * KiB})})
+	for i := range 200 {
+		_, err := r.Write(make([]byte, 100+2000*(i%2)))
+		wantErr(t, err, nil)
+	}
+	s, err := r.SubscribeAfter(195, fanout.Disconnect)
+	wantErr(t, err, nil)
+	_ = s.Close()
+}

@@ -98,7 +98,7 @@ func (h *Hub) Publish(msg poolio.View) error { return h.publish(msg, ordinary) }
 func (h *Hub) PublishKey(msg poolio.View) error { return h.publish(msg, restart) }
 
 // Write publishes a copy of p as one message. It returns [poolio.ErrBudget], and publishes
-// nothing, if the pool has no room for the copy.
+// nothing, if the pool has no room for the copy even without the history.
 func (h *Hub) Write(p []byte) (int, error) {
 	msg := poolio.ViewOf(p)
 	defer msg.Release()
@@ -128,8 +128,14 @@ func (h *Hub) publish(msg poolio.View, k kind) error {
 		return poolio.ErrReleased
 	}
 	n := h.log.next
-	if err := h.log.add(msg, k == written); err != nil {
-		return err
+	for {
+		err := h.log.add(msg, k == written)
+		if err == nil {
+			break
+		}
+		if !h.forgetOldest() { // or history would hold the budget for good
+			return err
+		}
 	}
 	h.stats.Published++
 	if k == restart {

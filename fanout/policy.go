@@ -80,6 +80,17 @@ func (h *Hub) trim() {
 	h.overdue = max(h.overdue, h.log.first)
 }
 
+// forgetOldest drops the first message if only history keeps it, and reports whether it did.
+func (h *Hub) forgetOldest() bool {
+	n := h.log.first
+	if n == h.log.next || n == h.key || h.log.at(n).readers.first != nil {
+		return false
+	}
+	h.log.dropFirst()
+	h.overdue = max(h.overdue, h.log.first)
+	return true
+}
+
 // overtakeAt takes the readers of message n that are too far behind from their place.
 func (h *Hub) overtakeAt(n int64) {
 	for s := h.log.at(n).readers.first; s != nil; {

@@ -13,11 +13,12 @@ var errSinkPanicked = errors.New("fanout: the sink panicked")
 // together as one stream of bytes, a backlog in one gathered write. A packet socket gets each as a
 // packet. An error from w ends the subscription. Messages may wait for the hub's MaxDelay.
 //
-// Whenever it has caught up it calls w's Flush, if there is one. If the subscription is closed
+// Whenever it has caught up it calls w's Flush, if there is one, and only between two messages. If the subscription is closed
 // or gets [ErrSlow] during a write, it breaks that off through w's SetWriteDeadline, perhaps inside
-// a message, and leaves the deadline in the past. It follows Unwrap to find those methods, so an
-// [net/http.ResponseWriter] needs nothing more. To free a sink that has no deadline, close it
-// when Done is closed.
+// a message, and leaves the deadline in the past. It follows Unwrap to find those methods, as an
+// [net/http.ResponseWriter] needs. Under HTTP/2 a client whose socket is full also needs the server's
+// HTTP2.WriteByteTimeout. To free a sink that has no deadline, close it
+// when Done is closed and Err is ErrSlow.
 func (s *Subscription) WriteTo(w io.Writer) (written int64, err error) {
 	out, failed := newSink(w, s.hub.log.pool), errSinkPanicked
 	defer func() {
