@@ -260,6 +260,7 @@ func (h *Hub) CloseWithError(err error) error {
 	h.replaceHeader(poolio.View{})
 	h.publishers.Wake()
 	h.release()
+	h.stopWatch()
 	for _, s := range [...]*Subscription{h.awaiting.first, h.log.at(h.log.next).readers.first} {
 		for s != nil {
 			after := s.after

@@ -69,8 +69,8 @@ func (h *Hub) send() {
 	for work := 0; !retired && era == h.senders.era && !h.conns.due.empty(); {
 		s := h.conns.due.first()
 		if s.behind() && h.log.total-h.log.at(s.next).start > maxSend {
-			s.wake()
-			continue
+			h.dismissConns() // whose backlogs are much the same
+			break
 		}
 		if work >= shareWork && h.senders.active < runtime.GOMAXPROCS(0) {
 			work = 0
@@ -84,6 +84,9 @@ func (h *Hub) send() {
 		h.retire(era)
 	}
 }
+
+// dismissConns has all the connections that are due woken, to write for themselves.
+func (h *Hub) dismissConns() { h.makeDue(&h.conns.due, &h.writers) }
 
 // retire takes a sender out of the count, unless the watch has.
 func (h *Hub) retire(era int) {
@@ -165,9 +168,16 @@ func (h *Hub) lookAtSenders() {
 	case s.active == 0:
 	case s.sends == s.sendsAtLook:
 		s.era, s.active = s.era+1, 0
-		h.needSender()
+		h.dismissConns() // any number of whom may be like the one that it is stuck on
 	default:
 		h.watchSenders()
+	}
+}
+
+// stopWatch is for a hub that is closed.
+func (h *Hub) stopWatch() {
+	if s := &h.senders; s.watching && s.active == 0 && s.watch.Stop() {
+		s.watching = false
 	}
 }
 

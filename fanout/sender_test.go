@@ -68,6 +68,9 @@ func TestPartialSendsLoseAndRepeatNothing(t *testing.T) {
 		}
 		for rest := data; len(rest) > 0; {
 			n := min(1+random.IntN(1<<random.IntN(16)), len(rest))
+			if len(rest) == len(data) {
+				n = 70 * KiB // which senders leave to the subscribers
+			}
 			r.paced(pacer, rest[:n])
 			rest = rest[n:]
 		}

@@ -52,8 +52,10 @@ func (l *link) remove() {
 }
 
 // rouse makes all of a group due.
-func (h *Hub) rouse(g *group) {
-	if r := &g.asleep; !r.empty() {
+func (h *Hub) rouse(g *group) { h.makeDue(&g.asleep, g) }
+
+func (h *Hub) makeDue(r *ring, g *group) {
+	if !r.empty() {
 		g.due.append(r.head.next, r.head.prev)
 		*r = ring{}
 		h.serve(g)
@@ -86,7 +88,10 @@ func (s *Subscription) sleep(g *group, cancel <-chan struct{}) {
 	s.group = nil
 	s.link.remove()
 	const wakes = 8 // few enough to hold the lock briefly, and enough to keep every core busy
-	for i := 0; i < wakes && g != &s.hub.conns && !g.due.empty(); i++ {
+	if g == &s.hub.conns {
+		g = &s.hub.writers // where a sender leaves those that it does not serve
+	}
+	for i := 0; i < wakes && !g.due.empty(); i++ {
 		g.due.first().wake()
 	}
 }
