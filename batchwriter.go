@@ -1,7 +1,7 @@
 package poolio
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
 	"sync"
@@ -12,14 +12,13 @@ import (
 	"github.com/poolio/poolio/internal/wait"
 )
 
-var errSinkPanicked = errors.New("poolio: the sink panicked, and a batch is lost")
-
 // A BatchWriter gathers whole records from many goroutines, and writes them to a sink
 // in batches. Each Write is one record. A record is never split across two calls on the
 // sink, and the sink gets one call at a time.
 //
 // While one batch is being written the next one fills, and after that writers wait. Once
-// a write has failed, a timed one too, every later call returns its error.
+// a write has failed, a timed one too, every later call returns its error, unless there is an
+// [BatchWriter.OnError].
 //
 // An empty BatchWriter holds no block, timer or goroutine. End with Close, which reports
 // whether the last records arrived. A BatchWriter is safe for concurrent use.
@@ -30,6 +29,7 @@ type BatchWriter struct {
 
 	// The records that wait. It has room only while another record may simply join them.
 	batch mem.Outbox
+	ends  *recordEnds // nil while it is empty
 
 	// A turn is one goroutine's use of the sink, with the batch that it took. One is
 	// under way while begun is ahead of ended.
@@ -41,6 +41,14 @@ type BatchWriter struct {
 	err    error
 	closed bool
 	timer  *time.Timer // running while batch has records
+
+	// With an onError, these take the place of err.
+	onError               func(err error, records int)
+	torn                  mem.Chain // the rest of a record, which belongs to whoever has the turn
+	lastFailure           error
+	lastFailed            uint64 // the turn
+	dropped               int    // records, since onError was last called
+	unreported, reporting bool
 
 	sink     stream.Sink
 	maxDelay time.Duration
@@ -62,70 +70,84 @@ func NewBatchWriter(w io.Writer, size int, maxDelay time.Duration, opts ...Optio
 // accepted; Flush and Close tell whether it was written.
 func (b *BatchWriter) Write(p []byte) (int, error) {
 	b.mu.Lock()
-	if room := b.batch.Room(); len(p) < len(room) {
+	if room := b.batch.Room(); len(p) < len(room) && len(p) > 0 {
 		b.batch.Extend(copy(room, p))
+		b.endRecord()
 		b.mu.Unlock()
 		return len(p), nil
 	}
-	return addRecord(b, p, (*BatchWriter).writeAlone)
+	return addRecord(b, p, (*BatchWriter).sendAlone)
 }
 
 // WriteString is like Write.
 func (b *BatchWriter) WriteString(s string) (int, error) {
 	b.mu.Lock()
-	if room := b.batch.Room(); len(s) < len(room) {
+	if room := b.batch.Room(); len(s) < len(room) && len(s) > 0 {
 		b.batch.Extend(copy(room, s))
+		b.endRecord()
 		b.mu.Unlock()
 		return len(s), nil
 	}
-	return addRecord(b, s, (*BatchWriter).writeStringAlone)
+	return addRecord(b, s, (*BatchWriter).sendStringAlone)
 }
 
+func (b *BatchWriter) endRecord() { b.ends.offsets = append(b.ends.offsets, b.batch.Len()) }
+
 // addRecord is the general case of Write. It is called with the lock, and gives it up.
-func addRecord[T string | []byte](b *BatchWriter, record T, alone func(*BatchWriter, T) error) (int, error) {
-	defer b.mu.Unlock()
+func addRecord[T string | []byte](b *BatchWriter, record T, alone func(*BatchWriter, T) (int, error)) (int, error) {
+	defer b.unlock()
 	n := len(record)
 	if !b.fits(n) {
-		b.writers.Wait(&b.mu, nil, func() bool { return b.fits(n) || b.closed || b.err != nil || b.begun == b.ended })
-		b.flushers.Wake()
+		b.awaitTurn(func() bool { return b.fits(n) })
 	}
 	if err := b.failure(); err != nil || n == 0 {
 		return 0, err
 	}
-	var full mem.Chain
+	var t turn
+	inTurn := true // the record is the last of t's
 	switch {
 	case b.fits(n):
 		put(b, record)
 	case n >= b.batch.Size() || b.maxDelay <= 0:
-		b.take(&full)
-		b.turn(&full, func() error { return alone(b, record) })
+		b.take(&t)
+		b.run(&t, func() {
+			sent := 0
+			if t.err == nil {
+				sent, t.err = alone(b, record)
+			}
+			if sent == 0 {
+				t.dropped++
+			}
+		})
 	case n == b.batch.Available():
 		put(b, record)
-		b.take(&full)
-		b.turn(&full, nil)
+		b.take(&t)
+		b.run(&t, nil)
 	default:
-		b.take(&full)
+		b.take(&t)
 		put(b, record)
-		b.turn(&full, nil)
+		b.run(&t, nil)
+		inTurn = false
 	}
-	if b.err != nil {
-		return 0, b.err
+	if b.err != nil || inTurn && t.dropped > 0 {
+		return 0, t.err
 	}
 	return n, nil
+}
+
+// awaitTurn returns when the sink is free, or there is no need for it.
+func (b *BatchWriter) awaitTurn(needless func() bool) {
+	b.writers.Wait(&b.mu, nil, func() bool { return needless() || b.closed || b.err != nil || b.begun == b.ended })
+	b.flushers.Wake()
 }
 
 // fits reports whether a record of n bytes can join the batch without a turn.
 func (b *BatchWriter) fits(n int) bool { return n == 0 || n < b.batch.Available() && b.maxDelay > 0 }
 
-func (b *BatchWriter) writeAlone(record []byte) error {
-	_, err := b.sink.Write(record)
-	return err
-}
-
-func (b *BatchWriter) writeStringAlone(record string) error {
+func (b *BatchWriter) sendStringAlone(record string) (int, error) {
 	block := b.batch.Pool().GetAnyway(len(record))
 	defer block.Release()
-	return b.writeAlone(block.Bytes()[:copy(block.Bytes(), record)])
+	return b.sendAlone(block.Bytes()[:copy(block.Bytes(), record)])
 }
 
 // failure returns why no more records are accepted.
@@ -148,46 +170,17 @@ func put[T string | []byte](b *BatchWriter, record T) {
 	default:
 		b.timer.Reset(b.maxDelay)
 	}
+	if b.ends == nil {
+		b.ends = recordEndsPool.Get().(*recordEnds)
+	}
 	mem.Put(&b.batch, record)
-}
-
-// take removes the batch. A timer that has fired already only sends the next one early.
-func (b *BatchWriter) take(batch *mem.Chain) {
-	if b.batch.Len() > 0 {
-		b.timer.Stop()
-	}
-	b.batch.Detach(batch)
-}
-
-// turn writes a batch, and calls then unless it is nil, without the lock. No other turn
-// is under way.
-func (b *BatchWriter) turn(batch *mem.Chain, then func() error) {
-	b.begun++
-	b.mu.Unlock()
-	err := errSinkPanicked
-	defer func() {
-		batch.Release()
-		b.mu.Lock()
-		b.err = err
-		if err != nil {
-			b.take(batch)
-			batch.Release()
-		}
-		b.ended++
-		b.writers.Wake()
-		b.flushers.Wake()
-	}()
-	_, failed := b.sink.Send(batch)
-	if failed == nil && then != nil {
-		failed = then()
-	}
-	err = failed
+	b.endRecord()
 }
 
 // Flush returns when every record that was accepted before the call has been written.
 func (b *BatchWriter) Flush() error {
 	b.mu.Lock()
-	defer b.mu.Unlock()
+	defer b.unlock()
 	if err := b.failure(); err != nil {
 		return err
 	}
@@ -195,8 +188,8 @@ func (b *BatchWriter) Flush() error {
 }
 
 func (b *BatchWriter) drain() error {
-	last := b.begun
-	if b.batch.Len() > 0 {
+	first, last := b.ended+1, b.begun
+	if b.batch.Len() > 0 || b.begun == b.ended && b.torn.Len() > 0 {
 		last++
 	}
 	done := func() bool { return b.ended >= last || b.err != nil }
@@ -204,11 +197,43 @@ func (b *BatchWriter) drain() error {
 		b.flushers.Wait(&b.mu, nil, func() bool { return done() || b.begun == b.ended && b.writers.Empty() })
 	}
 	if !done() {
-		var batch mem.Chain
-		b.take(&batch)
-		b.turn(&batch, nil)
+		var t turn
+		b.take(&t)
+		b.run(&t, nil)
+	}
+	return b.failureSince(first)
+}
+
+// failureSince returns the error of any turn from the given one on.
+func (b *BatchWriter) failureSince(turn uint64) error {
+	if b.err == nil && b.lastFailed >= turn {
+		return b.lastFailure
 	}
 	return b.err
+}
+
+// Sync is Flush, and then the sink's Sync if it has one. So b is a WriteSyncer for zap, whose last words at
+// Fatal reach the file. An error of the sink's Sync, such as a terminal's, does not stick.
+func (b *BatchWriter) Sync() (err error) {
+	sink, ok := b.sink.Writer().(interface{ Sync() error })
+	if !ok {
+		return b.Flush()
+	}
+	b.mu.Lock()
+	defer b.unlock()
+	first := b.ended + 1
+	b.awaitTurn(func() bool { return false })
+	if err := b.failure(); err != nil {
+		return err
+	}
+	var t turn
+	b.take(&t)
+	b.run(&t, func() {
+		if t.err == nil {
+			err = sink.Sync()
+		}
+	})
+	return cmp.Or(b.failureSince(first), err)
 }
 
 // Close writes the accepted records, and returns the first error of any write. The sink
@@ -216,12 +241,15 @@ func (b *BatchWriter) drain() error {
 // were waiting, get [ErrReleased].
 func (b *BatchWriter) Close() error {
 	b.mu.Lock()
-	defer b.mu.Unlock()
+	defer b.unlock()
 	again := b.closed
 	b.closed = true
 	b.batch.Stop(true)
 	b.writers.Wake()
 	err := b.drain()
+	if b.begun == b.ended {
+		b.torn.Release()
+	}
 	if !again {
 		return err
 	}

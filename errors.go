@@ -2,7 +2,6 @@ package poolio
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 
 	"github.com/poolio/poolio/internal/mem"
@@ -21,8 +20,6 @@ var (
 	// that return no error panic with it.
 	ErrReleased = mem.ErrReleased
 )
-
-var errNegativeOffset = errors.New("poolio: ReadAt: negative offset")
 
 // maxIntSize is the most bytes that an integer is read or written in.
 const maxIntSize = 8

@@ -154,5 +154,5 @@ func ExampleStats() {
 	b, _ := pool.Checkout(1000)
 	defer b.Release()
 	fmt.Printf("%+v\n", pool.Stats())
-	// Output: {InUse:4096 ReserveFree:7 Checkouts:1 Misses:0 Refused:0 Leaked:0}
+	// Output: {InUse:4096 ReserveFree:7 Checkouts:1 Misses:0 Refused:0 Leaked:0 Idle:28672 Waiting:0}
 }

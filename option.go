@@ -1,6 +1,10 @@
 package poolio
 
-import "github.com/poolio/poolio/internal/option"
+import (
+	"context"
+
+	"github.com/poolio/poolio/internal/option"
+)
 
 // An Option adjusts one call, or what that call makes, such as a Buffer or a Reader.
 // It is a plain value, so passing it allocates nothing. Of two options of a kind the
@@ -24,6 +28,16 @@ func WithLimit(n int64) Option { return Option{option.Limit(max(n, 0))} }
 // On a hint alone, a read commits at most 1 MiB or eight times the bytes that
 // have arrived, whichever is more. Under a budget, 4 KiB takes the place of 1 MiB.
 func WithSizeHint(n int64) Option { return Option{option.Hint(n)} }
+
+// WithWait has a whole read wait for the pool's budget, where it would get [ErrBudget]. With no budget it
+// does nothing.
+//
+// The read first waits its turn until the budget can set aside what it may need: its known size or hint, or
+// else its limit, or else the whole budget. It reads nothing until then, is never refused within that amount,
+// and gives back what it did not use. A size that can never fit is ErrBudget at once.
+//
+// ctx bounds only the wait. A source that is silent keeps its share, so a server needs a read timeout.
+func WithWait(ctx context.Context) Option { return Option{option.Wait(ctx)} }
 
 // resolve is option.Resolve in a form that inlines.
 func resolve(opts []Option) option.Settings { return apply(option.Defaults(), opts) }

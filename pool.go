@@ -101,7 +101,7 @@ func Checkout(n int) Block {
 // Checkout returns n writable bytes, which the caller releases.
 //
 // It returns [ErrBudget] at once if n does not fit the budget now, or if
-// [Pool.CheckoutContext] has callers waiting, whose turn it is. A negative n is
+// [Pool.CheckoutContext] or [WithWait] has callers waiting, whose turn it is. A negative n is
 // [bufio.ErrNegativeCount], and one past 64 GiB (1 GiB on a 32-bit system) is
 // [ErrTooLarge].
 func (p *Pool) Checkout(n int) (Block, error) {
@@ -127,6 +127,8 @@ type Stats struct {
 	Misses      int64 // checkouts that found the reserve empty or, with no reserve, had to allocate
 	Refused     int64 // checkouts that got ErrBudget
 	Leaked      int64 // blocks that the collector found unreleased
+	Idle        int64 // bytes of blocks that are kept for reuse and not yet collected, the reserve's too
+	Waiting     int   // callers that wait for the budget
 }
 
 // Stats returns the pool's figures. They are exact if the pool is quiet, and

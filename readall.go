@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/poolio/poolio/internal/option"
 	"github.com/poolio/poolio/internal/stream"
 )
 
@@ -11,11 +12,16 @@ import (
 // which the caller releases. It allocates nothing. With an error it returns the
 // zero View; [Buffer.ReadFrom] keeps what came before one.
 //
-// It honours [WithPool], [WithLimit] and [WithSizeHint]. A file of several
+// It honours [WithPool], [WithLimit], [WithSizeHint] and [WithWait]. A file of several
 // megabytes for which the pool has too few blocks is read by up to four
 // goroutines.
 func ReadView(r io.Reader, opts ...Option) (View, error) {
-	h, err := stream.ReadView(r, isBuffer(r), resolve(opts))
+	s := resolve(opts)
+	if s.Waits && s.Pool.Budgeted() {
+		h, err := stream.ReadViewInTurn(option.Context(opts), r, isBuffer(r), s)
+		return View{h: h}, err
+	}
+	h, err := stream.ReadView(r, isBuffer(r), s)
 	return View{h: h}, err
 }
 
@@ -28,7 +34,7 @@ func isBuffer(r io.Reader) bool {
 // With an error it returns every byte that it took from r, which is at most one
 // byte past a limit.
 //
-// It honours [WithPool], [WithLimit] and [WithSizeHint], and finds the size of a
+// It honours [WithPool], [WithLimit], [WithSizeHint] and [WithWait], and finds the size of a
 // regular file, a bytes.Reader, a strings.Reader or a buffer for itself. Input of
 // a known size is read straight into the result. Other input is gathered in
 // pooled blocks and copied once. Both count against a pool's budget until
@@ -53,7 +59,11 @@ func ReadFile(name string, opts ...Option) ([]byte, error) {
 // reads straight into the spare capacity of dst, and allocates nothing if the
 // input fits there. A limit or a hint is of the input alone.
 func AppendAll(dst []byte, r io.Reader, opts ...Option) ([]byte, error) {
-	return stream.AppendAll(dst, r, isBuffer(r), resolve(opts))
+	s := resolve(opts)
+	if s.Waits && s.Pool.Budgeted() {
+		return stream.AppendAllInTurn(option.Context(opts), dst, r, isBuffer(r), s)
+	}
+	return stream.AppendAll(dst, r, isBuffer(r), s)
 }
 
 // Copy copies from src to dst until src ends, like [io.Copy], and returns the

@@ -79,7 +79,7 @@ func (v View) ReadAt(p []byte, off int64) (int, error) {
 	case v.h.Released():
 		return 0, ErrReleased
 	case off < 0:
-		return 0, errNegativeOffset
+		return 0, stream.ErrNegativeOffset
 	case off >= int64(v.Len()):
 		return 0, io.EOF
 	}

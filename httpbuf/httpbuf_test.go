@@ -185,8 +185,14 @@ func TestSmallerLimitWinsAndAClaimIsRefusedUnread(t *testing.T) {
 }
 
 func TestDeclaredLengthCommitsNoMemory(t *testing.T) {
-	pool := poolio.NewPool(poolio.PoolConfig{Budget: 128 << 10})
-	r := &http.Request{Body: io.NopCloser(&testio.Stream{Data: []byte("ten bytes!")}), ContentLength: 1 << 40}
+	pool := poolio.NewPool(poolio.PoolConfig{Budget: 1 << 41})
+	source := &testio.Stream{Data: []byte("ten bytes!")}
+	r := &http.Request{ContentLength: 1 << 40, Body: io.NopCloser(testio.ReaderFunc(func(p []byte) (int, error) {
+		if inUse := pool.Stats().InUse; inUse > 4096 {
+			t.Errorf("%d bytes are in use", inUse)
+		}
+		return source.Read(p)
+	}))}
 	v, err := httpbuf.ReadRequestBody(r, math.MaxInt64, poolio.WithPool(pool))
 	defer v.Release()
 	if err != nil || v.String() != "ten bytes!" {

@@ -2,7 +2,6 @@
 package httpbuf
 
 import (
-	"fmt"
 	"io"
 	"net/http"
 
@@ -14,7 +13,7 @@ import (
 // releases. It does not close the body, which is the server's job.
 //
 // A body of more than limit bytes is [poolio.ErrTooLarge], and one that is declared so is refused
-// unread. Below that, Content-Length is only a hint: memory follows the bytes that arrive. It honours
+// unread. So is one declared past the whole budget, with [poolio.ErrBudget]. Below that, Content-Length is only a hint: memory follows the bytes that arrive. It honours
 // the options of [poolio.ReadView]; of limit and a [poolio.WithLimit], the smaller wins.
 func ReadRequestBody(r *http.Request, limit int64, opts ...poolio.Option) (poolio.View, error) {
 	return read(r.Body, r.ContentLength, limit, opts)
@@ -38,9 +37,13 @@ func read(body io.Reader, declared, limit int64, opts []poolio.Option) (poolio.V
 	if body == nil || body == http.NoBody {
 		return poolio.View{}, nil
 	}
-	limit = min(max(limit, 0), option.Resolve(opts).Limit)
+	settings := option.Resolve(opts)
+	limit = min(max(limit, 0), settings.Limit)
 	if declared > limit {
-		return poolio.View{}, fmt.Errorf("%w: the body is declared to have %d bytes, and the limit is %d", poolio.ErrTooLarge, declared, limit)
+		return poolio.View{}, declaredTooLarge(declared, limit)
+	}
+	if err := settings.Pool.CanEverHold(declared); err != nil {
+		return poolio.View{}, err
 	}
 	// Of two options of a kind the later wins. In a client's request a length of 0 is unknown.
 	all := make([]poolio.Option, 0, 8)

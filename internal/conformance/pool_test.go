@@ -95,7 +95,7 @@ func TestStatsCountReuse(t *testing.T) {
 	}
 	b := checkout(t, p, 3*KiB)
 	defer b.Release()
-	wantEqual(t, "Stats", p.Stats(), poolio.Stats{InUse: 4 * KiB, Checkouts: 11, Misses: 2})
+	wantEqual(t, "Stats", p.Stats(), poolio.Stats{InUse: 4 * KiB, Checkouts: 11, Misses: 2, Idle: KiB})
 }
 
 func TestReserveServesMissesWithoutGrowing(t *testing.T) {
@@ -110,7 +110,9 @@ func TestReserveServesMissesWithoutGrowing(t *testing.T) {
 	}
 	runtime.GC()
 	runtime.GC()
-	wantEqual(t, "Stats", p.Stats(), poolio.Stats{ReserveFree: 3, Checkouts: 5, Misses: 2})
+	stats := p.Stats()
+	stats.Idle = 0 // which depends on the collector
+	wantEqual(t, "Stats", stats, poolio.Stats{ReserveFree: 3, Checkouts: 5, Misses: 2})
 
 	large := checkout(t, p, 4*KiB+1)
 	defer large.Release()

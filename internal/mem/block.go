@@ -83,7 +83,11 @@ func (b *Block) Release() {
 		return
 	}
 	if b.others.Load() != 0 {
-		if b.others.Add(-1) >= 0 {
+		others := b.others.Add(-1)
+		if others == kept-1 {
+			b.writeOff()
+		}
+		if others >= 0 {
 			return
 		}
 		b.others.Store(0)
@@ -112,6 +116,20 @@ func (b *Block) Release() {
 	}
 	// The refund comes last, so that a waiter whom it wakes finds the block.
 	p.Refund(len(b.buf))
+}
+
+// kept is set in others once the bytes are in use without a reference. The block is then never private.
+const kept = 1 << 62
+
+// writeOff is the last release of a block that is kept. It leaves the pool, unwiped, and the collector takes it.
+func (b *Block) writeOff() {
+	if b.record != nil {
+		if c := b.pool.checker; c != nil {
+			c.writeOff()
+		}
+		b.record.markIn()
+		b.pool.Refund(len(b.buf))
+	}
 }
 
 func (b *Block) reserved() bool { return b.record != nil && b.record.kind.slot > 0 }

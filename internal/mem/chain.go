@@ -121,6 +121,23 @@ func Write[T string | []byte](c *Chain, p *Pool, data T, limit int) (int, error)
 	return size, nil
 }
 
+// Put appends the first n bytes of a piece, whatever the budget says. It shares them if they are many.
+func (c *Chain) Put(p *Pool, piece Piece, n int) {
+	piece.data = piece.data[:n]
+	if piece.Shareable(MinGathered) {
+		c.share(p, piece)
+		return
+	}
+	for data := piece.data; len(data) > 0; {
+		if len(c.Room()) == 0 {
+			c.open(p.Working(c.nextSize(p, len(data))))
+		}
+		n := copy(c.Room(), data)
+		c.Extend(n)
+		data = data[n:]
+	}
+}
+
 func tooLarge(more, have, limit int) error {
 	return fmt.Errorf("%w: %d bytes more in a Buffer of %d would pass its limit of %d", ErrTooLarge, more, have, limit)
 }

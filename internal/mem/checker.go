@@ -66,6 +66,14 @@ func (h *holder) fault() (what, mend string) {
 		return "message still in a fanout.Hub", "close the hub and its subscriptions"
 	case entry == "httpbuf.SetBody":
 		return "request body not released", "call the function that SetBody returned"
+	case entry == "httpbuf.BufferBody":
+		return "request body not released", "call the function that BufferBody returned"
+	case strings.HasPrefix(entry, "spool."):
+		return "spool.Buffer not closed", "close it and its readers"
+	case entry == module+".View.Open":
+		return "reader of a View not closed", "call its Close"
+	case strings.HasPrefix(entry, module+".(*PipeWriter)."):
+		return "bytes still in a Pipe", "read them, or close its reader"
 	case h.kind == kindWriter || h.kind == kindBatchWriter:
 		return name + " not flushed", "call its Flush or Close"
 	}
@@ -145,6 +153,13 @@ func (c *checker) spoil(b *Block) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.returned[b] = c.newHolder(kindBlock, &at)
+	c.out--
+}
+
+// writeOff stops following a block that will never return.
+func (c *checker) writeOff() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.out--
 }
 

@@ -1,6 +1,9 @@
 package mem
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // A Piece is a run of bytes, never empty, and one reference to their block.
 type Piece struct {
@@ -13,6 +16,21 @@ func UserPiece(data []byte) Piece { return Piece{data: data} }
 
 // Bytes returns the piece's bytes, with no spare capacity.
 func (p *Piece) Bytes() []byte { return p.data[:len(p.data):len(p.data)] }
+
+// Piece returns the first n bytes of b, on the caller's reference to it.
+func (b *Block) Piece(n int) Piece { return Piece{b.buf[:n], b} }
+
+// After returns the piece without its first n bytes, on the same reference.
+func (p *Piece) After(n int) Piece { return Piece{p.data[n:], p.block} }
+
+// Keep returns the piece's bytes in memory that stays as it is for good. Its block is never used again.
+func (p *Piece) Keep() []byte {
+	if p.OfUser() {
+		return slices.Clone(p.data)
+	}
+	p.block.others.Or(kept)
+	return p.Bytes()
+}
 
 // OfUser reports whether the piece is a slice of the user's, which must not be kept.
 func (p *Piece) OfUser() bool { return p.block == nil }

@@ -113,6 +113,15 @@ func (p *Pool) getUpTo(want, least int, useReserve bool) *Block {
 // Working returns a block of at least n bytes whatever the budget says. It counts as in use.
 func (p *Pool) Working(n int) *Block { return p.overdraw(n, true) }
 
+// Private returns b if nobody shares it. Otherwise it releases b, which may be nil, and is like Working.
+func (p *Pool) Private(b *Block, n int) *Block {
+	if b.private() {
+		return b
+	}
+	b.Release()
+	return p.Working(n)
+}
+
 func (p *Pool) overdraw(n int, useReserve bool) *Block {
 	if b := p.Idle(n); b != nil {
 		return b
@@ -196,7 +205,7 @@ func (p *Pool) obtain(n int, useReserve bool, paid int) (b *Block) {
 func (p *Pool) fromClass(n, paid int) *Block {
 	c := p.classFor(n)
 	if c.size > paid { // only the bytes asked for fit the budget, and no class keeps such a block
-		return p.enrol(make([]byte, n), nil, &blockKind{size: n, pool: p.self})
+		return p.enrol(make([]byte, n), nil, &blockKind{size: n, pool: p.self, once: true})
 	}
 	if b := p.reuse(c); b != nil {
 		return b

@@ -15,6 +15,8 @@ type Stats struct {
 	Misses      int64
 	Refused     int64
 	Leaked      int64
+	Idle        int64
+	Waiting     int
 }
 
 // stats has a record of each of a pool's blocks. Checkouts and returns write to the block's own record,
@@ -42,7 +44,8 @@ type record struct {
 type blockKind struct {
 	size int
 	pool weak.Pointer[Pool]
-	slot int // from 1, where a block of the reserve is kept; 0 for any other
+	slot int  // from 1, where a block of the reserve is kept; 0 for any other
+	once bool // no class has its size, so it is not kept for reuse
 }
 
 func (r *record) markOut() { r.moves.add() }
@@ -123,13 +126,18 @@ func (p *Pool) Stats() Stats {
 		sum.Checkouts += checkouts
 		if inUse {
 			sum.InUse += int64(r.kind.size)
-		} else if r.kind.slot > 0 {
+			continue
+		}
+		if !r.kind.once {
+			sum.Idle += int64(r.kind.size)
+		}
+		if r.kind.slot > 0 {
 			sum.ReserveFree++
 		}
 	}
 	if p.budget != nil {
 		// The sum is not of one instant, and could pass a budget that never was.
-		sum.InUse = p.budget.used.Load()
+		sum.InUse, sum.Waiting = p.budget.used.Load(), int(p.budget.waiting.Load())
 	}
 	return sum
 }

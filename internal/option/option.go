@@ -2,6 +2,7 @@
 package option
 
 import (
+	"context"
 	"math"
 
 	"github.com/poolio/poolio/internal/mem"
@@ -10,17 +11,24 @@ import (
 // NoLimit is more bytes than any input has.
 const NoLimit = math.MaxInt64
 
+// SpoolLimit is that of a spool.Config which gives none.
+const SpoolLimit = 1 << 30
+
 // Settings are what a list of options comes to.
 type Settings struct {
 	Pool  *mem.Pool
 	Limit int64
 	Hint  int64 // negative if the size is unknown
+
+	// Waits says that Context has one. With the context here too, Settings would no longer fit in registers.
+	Waits bool
 }
 
 // A Value is the contents of a poolio.Option, which embeds it. The zero Value sets nothing.
 type Value struct {
 	pool            *mem.Pool
 	n               int64
+	wait            context.Context
 	isLimit, isHint bool
 }
 
@@ -32,6 +40,19 @@ func Limit(n int64) Value { return Value{n: n, isLimit: true} }
 
 // Hint sets Settings.Hint.
 func Hint(n int64) Value { return Value{n: n, isHint: true} }
+
+// Wait sets Settings.Waits.
+func Wait(ctx context.Context) Value { return Value{wait: ctx} }
+
+// Context returns that of the last Wait in a list, or nil.
+func Context[O interface{ value() Value }](opts []O) (ctx context.Context) {
+	for _, o := range opts {
+		if wait := o.value().wait; wait != nil {
+			ctx = wait
+		}
+	}
+	return ctx
+}
 
 func (v Value) value() Value { return v }
 
@@ -47,6 +68,8 @@ func (s Settings) With(v Value) Settings {
 		s.Limit = v.n
 	case v.isHint:
 		s.Hint = v.n
+	case v.wait != nil:
+		s.Waits = true
 	}
 	return s
 }

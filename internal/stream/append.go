@@ -77,6 +77,7 @@ func (in *wholeRead) appendRest(dst []byte, first *mem.Block, err error) ([]byte
 		a.advice.Withdraw()
 		a.rest.Release()
 		a.pool.Refund(a.charged)
+		a.share.End()
 	}()
 	if first != nil {
 		a.rest.Adopt(first, int(a.got))
@@ -106,6 +107,9 @@ func (a *appender) fill() error {
 // readExpected grows dst for the bytes that are expected, once there is reason to believe in them, and
 // reads them straight into it.
 func (a *appender) readExpected() error {
+	if a.share.Exists() {
+		return a.readOwed()
+	}
 	file, err := a.measureFile()
 	if err != nil || a.size < 0 || a.kind == packets {
 		return err
@@ -136,6 +140,18 @@ func (a *appender) readExpected() error {
 			return err
 		}
 	}
+	return a.fill()
+}
+
+// readOwed is readExpected for a read that has its share, which then stands for the result.
+func (a *appender) readOwed() error {
+	coming := a.owed - a.got
+	if a.size < 0 || a.kind == packets || coming < minRead || coming > mem.MaxBlock {
+		return nil
+	}
+	a.share.Hold(int(coming))
+	a.join(int(coming))
+	a.planned = len(a.dst) + int(coming)
 	return a.fill()
 }
 

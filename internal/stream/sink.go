@@ -120,6 +120,9 @@ func (s Sink) Send(c *mem.Chain) (int, error) { return s.sendChain(c, mem.Handle
 
 // SendView writes the bytes of h, and stops with ErrReleased once h has been released.
 func (s Sink) SendView(h mem.Handle) (int, error) {
+	if k, ok := s.w.(*Keeper); ok {
+		return k.keep(h), nil
+	}
 	var c mem.Chain
 	c.Pin(h)
 	defer c.Release()

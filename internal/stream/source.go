@@ -108,3 +108,24 @@ func (s *Source) ReadTo(out *mem.Outbox) (n int, err error) {
 	defer func() { out.Commit(room, n) }()
 	return s.Read(room.Bytes)
 }
+
+// Pass gives each read to put until the source ends, and returns the sum of put's counts. put may keep a
+// reference to the piece's block, and the next read then gets another.
+func (s *Source) Pass(p *mem.Pool, put func(mem.Piece) (int, error)) (passed int64, err error) {
+	var block *mem.Block
+	defer func() { block.Release() }()
+	for err == nil {
+		block = p.Private(block, max(p.BlockSize(), s.leastRoom()))
+		var n int
+		n, err = s.ReadAtLeast(block.Bytes(), 1)
+		n, failed := put(block.Piece(n))
+		passed += int64(n)
+		if failed != nil {
+			return passed, failed
+		}
+	}
+	if err == io.EOF {
+		err = nil
+	}
+	return passed, err
+}

@@ -13,6 +13,9 @@ type wholeRead struct {
 	Source
 	pool *mem.Pool
 	size int64 // what got is expected to reach; negative if unknown
+
+	share mem.Share // if it has waited for one
+	owed  int64     // bytes that it may then not be refused
 }
 
 // A wholeRead is set up by open and then measure, which are apart so that both inline.
@@ -51,7 +54,7 @@ func (in *wholeRead) gatherView(first *mem.Block, err error) (mem.Handle, error)
 	if first != nil {
 		c.Adopt(first, int(in.got))
 	}
-	if f, ok := in.r.(*os.File); ok && err == nil && in.pool.BlockSize() >= minRead {
+	if f, ok := in.r.(*os.File); ok && err == nil && in.pool.BlockSize() >= minRead && !in.share.Exists() {
 		err = in.gatherFile(&c, f)
 	}
 	if err == nil {
@@ -113,13 +116,20 @@ func (in *wholeRead) gather(c *mem.Chain, until int64) (err error) {
 		return io.EOF // which needs no memory to find
 	}
 	for err == nil && in.got < until {
-		room, ok := c.TakeRoom(in.pool, in.nextBlock(), in.leastRoom())
+		room, ok := in.takeRoom(c)
 		if !ok {
 			return in.refused(c)
 		}
 		err = in.readRoom(c, room)
 	}
 	return err
+}
+
+func (in *wholeRead) takeRoom(c *mem.Chain) (mem.Room, bool) {
+	if in.share.Exists() {
+		return in.share.TakeRoom(c, in.nextBlock(), in.leastRoom(), in.got < in.owed)
+	}
+	return c.TakeRoom(in.pool, in.nextBlock(), in.leastRoom())
 }
 
 func (in *wholeRead) readRoom(c *mem.Chain, room mem.Room) (err error) {
@@ -139,7 +149,7 @@ func (in *wholeRead) nextBlock() int {
 		want = int64(in.pool.Guess())
 	}
 	// Under a budget, a silent source must not hold what others need, whatever it or an earlier one claimed.
-	if in.pool.Budgeted() && in.kind != memory && (in.size < in.got || in.size > mem.SmallSize) {
+	if in.pool.Budgeted() && in.kind != memory && (in.size < in.got || in.size > mem.SmallSize && !in.share.Exists()) {
 		want = min(want, (mem.ReadAhead-1)*in.got)
 	}
 	want = max(min(want-1, in.limit-in.got)+1, minRead)
