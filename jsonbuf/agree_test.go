@@ -224,6 +224,17 @@ func TestMethodsOfAStructMadeByReflection(t *testing.T) {
 	}
 }
 
+// A large struct inside another is written in a different way from a small one.
+func TestStructsOfManyStructs(t *testing.T) {
+	type (
+		four[T any] struct{ A, B, C, D T }
+		level2      four[four[int8]]
+		level4      four[four[level2]]
+	)
+	checkMarshal(t, level4{})
+	checkMarshal(t, make([]level4, 2))
+}
+
 // shapes are the ways for a value to hold another. Each returns a chain of that many links, or a ring.
 var shapes = map[string]func(links int, ring bool) any{
 	"pointer":   chainOf(func(p *pointerToSelf) pointerToSelf { return p }),
@@ -233,6 +244,9 @@ var shapes = map[string]func(links int, ring bool) any{
 	"field":     chainOf(func(p *structOfAny) structOfAny { return structOfAny{p} }),
 	"embedded":  chainOf(func(p *embedsOuter) embedsOuter { return embedsOuter{&embedsInner{p}} }),
 	"mixed":     chainOf(func(p *any) any { return map[int]any{1: []structOfAny{{p}}} }),
+	"embedded by value": func(links int, ring bool) any {
+		return linked(links, ring, func() *holdsByValue { return new(holdsByValue) }, func(a, b *holdsByValue) { a.Inner.holdsByValue = b })
+	},
 	"slice": func(links int, ring bool) any {
 		return linked(links, ring, func() sliceOfSelf { return sliceOfSelf{nil} }, func(a, b sliceOfSelf) { a[0] = b })
 	},

@@ -135,6 +135,8 @@ type (
 	structOfAny    struct{ V any }
 	embedsOuter    struct{ *embedsInner }
 	embedsInner    struct{ Outer *embedsOuter }
+	embedsHolder   struct{ *holdsByValue }
+	holdsByValue   struct{ Inner embedsHolder }
 	hiddenFields   struct{ A, B int }
 	hiddenToo      struct{ B, C jsonOnPointer }
 	embedsHidden   struct{ hiddenFields }
@@ -198,7 +200,7 @@ var (
 		new(zeroSlice), new(zeroMap), new(zeroInterface), new(namedByte), new(namedBytes), new(namedString),
 		new(namedNumber), new(namedTime), new(namedAny), new(namedAnys), new(namedMap), new(pointerToInt),
 		new(pointerToJSON), new(pointerToTime), new(pointerToSelf), new(sliceOfSelf), new(mapOfSelf),
-		new(arrayOfSelf), new(structOfSelf), new(embedsHidden), new(embedsTime), new(embedsJSON), new(embedsZero),
+		new(arrayOfSelf), new(structOfSelf), new(embedsHolder), new(embedsHidden), new(embedsTime), new(embedsJSON), new(embedsZero),
 		new(embedsStringer), new(EmbedsSelf), new(hidesPointer), new(tagsHidden), new(embedsTwice),
 		new(methodsClash), new(embedsNonStructs), new(family), new(time.Duration), new(json.Marshaler),
 		new(encoding.TextMarshaler), new(encoding.TextAppender), new(fmt.Stringer))
