@@ -10,8 +10,8 @@ import (
 	"unsafe"
 )
 
-// A program writes a value that lies at a given address. Structs inside it are part of the same program, and
-// whatever it points to has another.
+// A program writes a value that lies at a given address. Small structs inside it are part of the same program,
+// and whatever it points to has another.
 //
 //	struct{ ID int; At struct{ X int } }      `{"ID":` int   `"At":{"X":` int   `}`   `}`
 type program struct {
@@ -73,6 +73,7 @@ const (
 	opSlice
 	opInts
 	opArray
+	opStruct // one with a program of its own
 	opMapOfAny
 	opMapOfStrings
 	opWalk
@@ -138,7 +139,7 @@ func (c *compiler) value(n *node, offset uintptr) {
 	if n.kind == kindStruct || n.kind == kindSlice || n.kind == kindArray || n.kind == kindMap {
 		c.levels = max(c.levels, c.depth+1)
 	}
-	if n.kind != kindStruct {
+	if n.kind != kindStruct || c.depth > 0 && fieldsLeft(n, maxInlined) < 0 {
 		c.emit(codeOf(n), n, offset)
 		return
 	}
@@ -149,6 +150,18 @@ func (c *compiler) value(n *node, offset uintptr) {
 	}
 	c.depth--
 	c.emit(opEndObject, nil, 0)
+}
+
+// maxInlined is the most fields of a struct, with those of the structs in it, that become part of another's
+// program. There may be no end to them, since a struct can hold itself through an embedded pointer.
+const maxInlined = 64
+
+// fieldsLeft takes those fields from a count, and stops once that is negative.
+func fieldsLeft(n *node, count int) int {
+	for i := 0; i < len(n.fields) && count >= 0; i++ {
+		count = fieldsLeft(n.fields[i].node, count-1)
+	}
+	return count
 }
 
 // member adds a field, which lies along a path from the struct t at the offset.
@@ -244,6 +257,8 @@ func codeOf(n *node) code {
 			return opInts
 		}
 		return opSlice
+	case kindStruct:
+		return opStruct
 	case kindArray:
 		return opArray
 	case kindMap:

@@ -209,6 +209,8 @@ func (e *Encoder) runOther(o *op, at unsafe.Pointer, depth int) bool {
 		return e.dynamic(*(*zeroer)(at), depth) // every interface with methods becomes an any in the same way
 	case opInts:
 		return e.ints(*(*[]int64)(at))
+	case opStruct:
+		return e.run(n, at, 1, depth)
 	case opArray:
 		e.put('[')
 		if count := n.typ.Len(); count > 0 {
