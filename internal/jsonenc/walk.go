@@ -115,11 +115,24 @@ func (e *Encoder) time(n *node, t time.Time, depth int) bool {
 	return true
 }
 
-// A reference is a pointer, slice or map, as far as a cycle is concerned.
+// A reference is a pointer, slice, map or struct, as far as a cycle is concerned.
 type reference struct {
 	typ     reflect.Type
 	address uintptr
 	length  int
+}
+
+// enter notes that the walk is inside r, to which v refers. It fails if the walk is there already.
+func (e *Encoder) enter(r reference, v reflect.Value) bool {
+	if e.inside[r] {
+		v = reflect.ValueOf(v.Interface()) // a copy, since v may lie in memory that the Encoder uses again
+		return e.fail(&json.UnsupportedValueError{Value: v, Str: "encountered a cycle via " + v.Type().String()})
+	}
+	if e.inside == nil {
+		e.inside = map[reference]bool{}
+	}
+	e.inside[r] = true
+	return true
 }
 
 // follow writes what a pointer, slice or map refers to.
@@ -132,14 +145,9 @@ func (e *Encoder) follow(n *node, v reflect.Value, depth int) bool {
 		if n.kind == kindSlice {
 			r.length = v.Len()
 		}
-		if e.inside[r] {
-			v = reflect.ValueOf(v.Interface()) // a copy, since v may lie in memory that the Encoder uses again
-			return e.fail(&json.UnsupportedValueError{Value: v, Str: "encountered a cycle via " + n.typ.String()})
+		if !e.enter(r, v) {
+			return false
 		}
-		if e.inside == nil {
-			e.inside = map[reference]bool{}
-		}
-		e.inside[r] = true
 		defer delete(e.inside, r)
 	}
 	e.hops++
@@ -162,6 +170,13 @@ func (e *Encoder) elements(n *node, v reflect.Value, depth int) bool {
 }
 
 func (e *Encoder) object(n *node, v reflect.Value, depth int) bool {
+	if depth >= cycleDepth && v.CanAddr() { // a cycle of embedded pointers never comes to follow
+		r := reference{typ: n.typ, address: v.Addr().Pointer()}
+		if !e.enter(r, v.Addr()) {
+			return false
+		}
+		defer delete(e.inside, r)
+	}
 	ok := e.open('{', depth)
 	for i := 0; ok && i < len(n.fields); i++ {
 		f := &n.fields[i]
