@@ -29,7 +29,7 @@ type BatchWriter struct {
 
 	// The records that wait. It has room only while another record may simply join them.
 	batch mem.Outbox
-	ends  *recordEnds // nil while it is empty
+	ends  *recordEnds // nil while it is empty, or there is no onError
 
 	// A turn is one goroutine's use of the sink, with the batch that it took. One is
 	// under way while begun is ahead of ended.
@@ -91,7 +91,11 @@ func (b *BatchWriter) WriteString(s string) (int, error) {
 	return addRecord(b, s, (*BatchWriter).sendStringAlone)
 }
 
-func (b *BatchWriter) endRecord() { b.ends.offsets = append(b.ends.offsets, b.batch.Len()) }
+func (b *BatchWriter) endRecord() {
+	if b.ends != nil {
+		b.ends.offsets = append(b.ends.offsets, b.batch.Len())
+	}
+}
 
 // addRecord is the general case of Write. It is called with the lock, and gives it up.
 func addRecord[T string | []byte](b *BatchWriter, record T, alone func(*BatchWriter, T) (int, error)) (int, error) {
@@ -170,7 +174,7 @@ func put[T string | []byte](b *BatchWriter, record T) {
 	default:
 		b.timer.Reset(b.maxDelay)
 	}
-	if b.ends == nil {
+	if b.ends == nil && b.onError != nil {
 		b.ends = recordEndsPool.Get().(*recordEnds)
 	}
 	mem.Put(&b.batch, record)

@@ -20,7 +20,7 @@ var recordEndsPool = sync.Pool{New: func() any { return new(recordEnds) }}
 // A turn is one goroutine's use of the sink.
 type turn struct {
 	batch mem.Chain
-	ends  *recordEnds // nil if the batch is empty
+	ends  *recordEnds // nil if the batch is empty, or its failure would stick
 
 	err     error
 	dropped int // whole records, of which the sink took nothing
@@ -48,6 +48,7 @@ func (b *BatchWriter) take(t *turn) {
 // under way.
 func (b *BatchWriter) run(t *turn, then func()) {
 	b.begun++
+	sticks := b.onError == nil
 	b.mu.Unlock()
 	panicked := true
 	defer func() {
@@ -56,7 +57,7 @@ func (b *BatchWriter) run(t *turn, then func()) {
 		if panicked {
 			t.err = errSinkPanicked
 		}
-		b.endTurn(t, panicked || b.onError == nil)
+		b.endTurn(t, panicked || sticks)
 	}()
 	b.send(t)
 	if then != nil {
@@ -123,12 +124,15 @@ func (b *BatchWriter) endTurn(t *turn, failureSticks bool) {
 // the error of a write that they waited for.
 //
 // f is called with no lock held, by one goroutine at a time, and may write to b. Failures that come while it
-// runs are added up for a later call. Call OnError before the first write: an error that has stuck stays.
-// Nil makes errors stick again.
+// runs are added up for a later call. Call OnError before the first write: an error that has stuck stays,
+// and records that are waiting count as one. Nil makes errors stick again.
 func (b *BatchWriter) OnError(f func(err error, records int)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.onError = f
+	if f != nil && b.ends == nil && b.batch.Len() > 0 {
+		b.ends = &recordEnds{[]int{b.batch.Len()}}
+	}
 }
 
 // unlock gives up the lock, and tells OnError's function of any failures. If that function fails to write

@@ -25,7 +25,7 @@ import (
 
 func allRows() []row {
 	return slices.Concat(readRows(), fileRows(), poolRows(), frameRows(), lineRows(), idleRows(), writeRows(),
-		fanoutRows(), jsonRows(), valueRows(), documentRows(), httpRows(), swapRows(), swapWriterRows(),
+		fanoutRows(), pipeRows(), jsonRows(), valueRows(), documentRows(), httpRows(), swapRows(), swapWriterRows(),
 		smallRows(), checkedRows())
 }
 
