@@ -156,3 +156,27 @@ func ExampleStats() {
 	fmt.Printf("%+v\n", pool.Stats())
 	// Output: {InUse:4096 ReserveFree:7 Checkouts:1 Misses:0 Refused:0 Leaked:0 Idle:28672 Waiting:0}
 }
+
+func ExampleWithWait() {
+	pool := poolio.NewPool(poolio.PoolConfig{Budget: 4 << 20})
+	ctx, upload := context.Background(), strings.NewReader("a body")
+
+	body, err := poolio.ReadView(upload, poolio.WithPool(pool), poolio.WithLimit(1<<20), poolio.WithWait(ctx))
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer body.Release()
+	fmt.Println(body)
+	// Output: a body
+}
+
+func ExamplePipe() {
+	r, w := poolio.Pipe(64 << 10)
+	defer func() { _ = r.Close() }()
+	go func() {
+		_, err := fmt.Fprintln(w, "a report")
+		_ = w.CloseWithError(err)
+	}()
+	_, _ = io.Copy(os.Stdout, r)
+	// Output: a report
+}
