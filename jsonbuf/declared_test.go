@@ -153,7 +153,7 @@ type (
 	hidesPointer struct {
 		*hiddenToo
 		hiddenFields
-		namedString
+		namedString //nolint:unused // it is there to be left out
 	}
 	tagsHidden struct {
 		hiddenFields `json:"named"`
@@ -164,8 +164,8 @@ type (
 	}
 	methodsClash struct { // so that it has neither
 		jsonOnValue
-		jsonOfNothing
-		M int
+		jsonOfNothing //nolint:unused // its method clashes
+		M             int
 	}
 	embedsNonStructs struct {
 		json.Number
