@@ -120,11 +120,15 @@ func (b *BatchWriter) endTurn(t *turn, failureSticks bool) {
 
 // OnError makes b go on after a failed write, such as to a full disk. f is then called with the error and
 // the number of whole records that were dropped, and the next batch is tried. A record of which the sink
-// took a part is finished before any other, so a log never has a torn line. Flush, Sync and Close still return
+// took a part is finished before any other, so a line is torn only if the sink still fails at Close.
+// Flush, Sync and Close still return
 // the error of a write that they waited for.
 //
 // f is called with no lock held, by one goroutine at a time, and may write to b. Failures that come while it
-// runs are added up for a later call. Call OnError before the first write: an error that has stuck stays,
+// runs are added up for a later call. It may run inside a Write, so it must not use the logger that made that
+// Write, which has a lock of its own. Close does not wait for a call in another goroutine.
+//
+// Call OnError before the first write: an error that has stuck stays,
 // and records that are waiting count as one. Nil makes errors stick again.
 func (b *BatchWriter) OnError(f func(err error, records int)) {
 	b.mu.Lock()

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/poolio/poolio/internal/mem"
 	"github.com/poolio/poolio/internal/stream"
@@ -107,6 +108,16 @@ func (b *Buffer) WriteByte(c byte) error {
 	}
 	_, err := mem.Write(&b.chain, b.mem(), []byte{c}, b.limit())
 	return err
+}
+
+// WriteRune is like Write, for c in UTF-8.
+func (b *Buffer) WriteRune(c rune) (int, error) {
+	if room := b.chain.Room(); len(room) >= utf8.UTFMax && b.unlimited() {
+		n := utf8.EncodeRune(room, c)
+		b.chain.Extend(n)
+		return n, nil
+	}
+	return b.Write(utf8.AppendRune(make([]byte, 0, utf8.UTFMax), c))
 }
 
 // WriteView is like Write, but shares large pieces of v instead of copying them.
@@ -214,6 +225,17 @@ func (b *Buffer) Take(n int) (View, error) {
 // Freeze removes all the bytes and returns them as a View, which the caller
 // releases. The Buffer is then empty, and holds no block.
 func (b *Buffer) Freeze() View { return View{h: b.chain.Freeze(b.mem())} }
+
+// Detach returns the unread bytes in ordinary memory, in one allocation, and releases b. It takes the place
+// of "return buf.Bytes()". If b is empty it returns nil.
+func (b *Buffer) Detach() (data []byte) {
+	if n := b.Len(); n > 0 {
+		data = b.mem().Ordinary(n)
+		b.chain.CopyTo(data)
+	}
+	b.Release()
+	return data
+}
 
 // Truncate keeps the first n unread bytes. It panics if n is negative or more
 // than Len.

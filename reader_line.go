@@ -3,17 +3,13 @@ package poolio
 import (
 	"bufio"
 	"bytes"
-	"errors"
-	"io"
 	"strings"
 
 	"github.com/poolio/poolio/internal/mem"
 	"github.com/poolio/poolio/internal/scan"
 )
 
-// This file has the calls that look for a delimiter.
-
-var errEmptyDelimiter = errors.New("poolio: the delimiter is empty")
+// This file has bufio's calls that look for a delimiter.
 
 // ReadSlice borrows the bytes up to and including delim. If the source fails first, it
 // returns the bytes so far with the error. If Size bytes have no delim, it returns them
@@ -31,29 +27,37 @@ func (r *Reader) ReadSlice(delim byte) ([]byte, error) {
 
 // searchSlice is ReadSlice for a line that is not in the index.
 func (r *Reader) searchSlice(delim byte) ([]byte, error) {
-	in := r.in
-	x, state := &in.lines, marked|unreadable|lastRead(delim)
+	if line := r.in.search(marked|unreadable|lastRead(delim), r.size); line != nil {
+		return line, nil
+	}
+	return r.readFragment(delim, min(len(r.in.Bytes)-r.in.At, r.size), r.size)
+}
+
+// search borrows a line of at most the given length from the bytes that quick calls can see, or returns nil.
+// The state is what last then becomes, and has the delimiter.
+func (in *input) search(state lastRead, most int) []byte {
+	x, delim := &in.lines, byte(state)
 	rest := in.Bytes[in.At:]
-	rest = rest[:min(len(rest), r.size)]
-	if scan.Fast {
-		x.next = x.count
-		if in.last != state {
-			x.streak = 0
-		}
-		if x.streak >= minStreak && x.build(in.At, rest, delim) {
-			return r.ReadSlice(delim)
-		}
-	}
-	n := bytes.IndexByte(rest, delim) + 1
-	if n == 0 {
-		return r.readFragment(delim, len(rest), r.size)
-	}
-	x.streak++
-	if n > maxShortLine {
+	rest = rest[:min(len(rest), most)]
+	x.next = x.count
+	if in.last != state {
 		x.streak = 0
 	}
+	var n int
+	if scan.Fast && x.streak >= minStreak && x.build(in.At, rest, delim) {
+		n, x.next = int(x.ends[0]), 1
+	} else {
+		n = bytes.IndexByte(rest, delim) + 1
+		if n == 0 {
+			return nil
+		}
+		x.streak++
+		if n > maxShortLine {
+			x.streak = 0
+		}
+	}
 	in.At, in.last = in.At+n, state
-	return rest[:n:n], nil
+	return rest[:n:n]
 }
 
 // A lineIndex has the ends of the next few lines, for a caller that reads one short line
@@ -220,102 +224,4 @@ func (r *Reader) collect(delim byte, last []byte, err error) (fragments [][]byte
 		fragments = append(fragments, last)
 	}
 	return fragments, length + len(last), err
-}
-
-// A search is how many bytes from an offset are known not to hold a delimiter.
-type search struct {
-	delim   string
-	offset  int64
-	scanned int
-}
-
-// ReadUntil borrows the bytes up to and including delim, which may be longer than Size.
-//
-// After an error nothing is consumed, so it can be called again after a timeout. The
-// error is [ErrTooLarge] as soon as the limit's worth of bytes have no delim: SkipUntil
-// then gets past them. At the end of the input it is [io.EOF] if no byte is left, and
-// otherwise [io.ErrUnexpectedEOF].
-func (r *Reader) ReadUntil(delim string) ([]byte, error) {
-	if err := r.beginSearch(delim); err != nil {
-		return nil, err
-	}
-	scanned := 0
-	if s := r.in.searched; s != nil && s.offset == r.in.Offset() && s.delim == delim {
-		scanned = s.scanned
-	}
-	for {
-		rest := r.in.Front()
-		rest = rest[:min(len(rest), r.limit)]
-		if n := endOf(delim, rest, scanned); n > 0 {
-			return r.borrow(n), nil
-		}
-		scanned = len(rest)
-		var err error
-		switch {
-		case scanned == r.limit:
-			err = mem.LimitError(r.limit)
-		case r.in.stopped() && r.in.Len() == scanned:
-			err = r.cutShort(scanned > 0)
-		default:
-			scanned, err = r.lengthen(delim[len(delim)-1], scanned, r.limit)
-		}
-		if err != nil {
-			if scanned > 0 {
-				r.in.searched = &search{delim, r.in.Offset(), scanned}
-			}
-			return nil, err
-		}
-	}
-}
-
-// SkipUntil consumes the bytes up to and including delim, however many they are, in one
-// block of memory. It can be called again after a timeout, even one in the middle of delim.
-// It ends like ReadUntil, but then has consumed all of the input.
-func (r *Reader) SkipUntil(delim string) error {
-	if err := r.beginSearch(delim); err != nil {
-		return err
-	}
-	for begun := false; ; {
-		rest := r.in.Front()
-		if n := endOf(delim, rest, 0); n > 0 {
-			r.in.Advance(n)
-			r.in.dropIfDrained()
-			return nil
-		}
-		begun = begun || len(rest) > 0
-		keep := min(len(rest), len(delim)-1)
-		for string(rest[len(rest)-keep:]) != delim[:keep] {
-			keep--
-		}
-		r.in.Advance(len(rest) - keep)
-		if !r.more() {
-			if r.in.Err == io.EOF {
-				r.in.Skip(r.in.Len())
-			}
-			return r.cutShort(begun)
-		}
-	}
-}
-
-func (r *Reader) beginSearch(delim string) error {
-	if err := r.beginCount(0); err != nil || delim != "" {
-		return err
-	}
-	return errEmptyDelimiter
-}
-
-// endOf returns where the first delim in p ends, or 0. None ends by scanned.
-func endOf(delim string, p []byte, scanned int) int {
-	last := delim[len(delim)-1]
-	for at := max(scanned, len(delim)-1); at < len(p); {
-		i := bytes.IndexByte(p[at:], last)
-		if i < 0 {
-			break
-		}
-		at += i + 1
-		if string(p[at-len(delim):at]) == delim {
-			return at
-		}
-	}
-	return 0
 }

@@ -24,7 +24,7 @@ import (
 )
 
 func allRows() []row {
-	return slices.Concat(readRows(), fileRows(), poolRows(), frameRows(), lineRows(), idleRows(), writeRows(),
+	return slices.Concat(readRows(), fileRows(), poolRows(), frameRows(), lineRows(), scanRows(), idleRows(), writeRows(),
 		fanoutRows(), pipeRows(), jsonRows(), valueRows(), documentRows(), httpRows(), swapRows(), swapWriterRows(),
 		smallRows(), checkedRows())
 }

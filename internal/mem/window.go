@@ -1,6 +1,9 @@
 package mem
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // A Window holds a reader's bytes. Items are parsed in place in the front piece. More pieces follow it
 // only in a view, or while an item that may lie in several blocks is gathered.
@@ -297,6 +300,17 @@ func (w *Window) Clear() {
 	w.setFront(Piece{}, false)
 	untrack(&w.holder)
 	w.clearing.Unlock()
+}
+
+// Unpool moves the unread bytes, which are all in Front, to ordinary memory.
+func (w *Window) Unpool() {
+	w.EndLoans()
+	unread := slices.Clip(slices.Clone(w.Front()))
+	w.Clear()
+	if len(unread) > 0 {
+		w.setFront(Piece{unread, w.Pool.ordinaryBlock(unread)}, false)
+		untrack(&w.holder)
+	}
 }
 
 // Take consumes n bytes, for n from 1 to Len, and returns a handle to them. Its error is the budget's.

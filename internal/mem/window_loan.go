@@ -26,6 +26,21 @@ func (w *Window) Lend(n, consumed int) []byte {
 	return p
 }
 
+// LendPart consumes n bytes of Front, and returns part, which may be a slice of Front from before the call.
+// It ends the other loans.
+func (w *Window) LendPart(part []byte, n int) []byte {
+	if w.checked != nil {
+		w.EndLoans()
+		front := w.Front()
+		if at := len(front) - cap(part); len(part) > 0 && at >= 0 && &front[at] == &part[0] {
+			w.Advance(at)
+			part, n = w.lendCopy(len(part)), n-at
+		}
+	}
+	w.Advance(n)
+	return part
+}
+
 func (w *Window) lendCopy(n int) []byte {
 	if len(w.loans) > 0 {
 		last := w.loans[len(w.loans)-1]

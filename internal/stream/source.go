@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 
@@ -19,6 +20,10 @@ type Source struct {
 	got   int64 // bytes that have come
 	empty uint8 // reads in a row that brought nothing
 	kind  kind
+
+	// ForScanner has it follow bufio.Scanner, which allows one more empty read, and for which an impossible
+	// count is an error.
+	ForScanner bool
 }
 
 // Open makes r the reader, with no limit.
@@ -47,7 +52,10 @@ func (s *Source) ReadAtLeast(p []byte, least int) (done int, err error) {
 			n, err = r.Read(p[done:len(p):len(p)])
 		}
 		if uint(n) > uint(len(p)-done) {
-			panic(badCount(r, n, len(p)-done))
+			if !s.ForScanner {
+				panic(badCount(r, n, len(p)-done))
+			}
+			n, err = 0, bufio.ErrBadReadCount
 		}
 		done += n
 		if n > 0 || err != nil {
@@ -68,7 +76,7 @@ func (s *Source) ReadAtLeast(p []byte, least int) (done int, err error) {
 
 func (s *Source) countEmptyRead() error {
 	s.empty++
-	if s.empty < maxEmptyReads {
+	if s.empty < maxEmptyReads || s.ForScanner && s.empty == maxEmptyReads {
 		return nil
 	}
 	s.empty = 0
