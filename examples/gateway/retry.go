@@ -1,0 +1,60 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"sync/atomic"
+	"time"
+)
+
+var errUnreached = errors.New("the upstream could not be reached")
+
+func newTransport() *http.Transport {
+	return &http.Transport{
+		DialContext:         (&net.Dialer{Timeout: 5 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 10 * time.Second,
+		ForceAttemptHTTP2:   true,
+		DisableCompression:  true, // that is between the client and the upstream
+		MaxIdleConnsPerHost: 100,
+		IdleConnTimeout:     time.Minute,
+	}
+}
+
+// A retrier tries a request again for as long as it has never had a connection. Once it has had one, the
+// upstream may have acted on it. The request has a GetBody, from httpbuf.BufferBody.
+type retrier struct {
+	transport http.RoundTripper
+	tries     int
+	pause     time.Duration
+}
+
+func (t retrier) RoundTrip(r *http.Request) (*http.Response, error) {
+	// The error alone cannot tell: a transport may send a request, lose the connection, and then fail to dial.
+	var connected atomic.Bool
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+	ctx := httptrace.WithClientTrace(r.Context(), trace)
+	next := r.WithContext(ctx)
+	for try := 1; ; try++ {
+		resp, err := t.transport.RoundTrip(next)
+		if err == nil || connected.Load() {
+			return resp, err
+		}
+		if try == t.tries {
+			return nil, fmt.Errorf("%w: %w", errUnreached, err)
+		}
+		select {
+		case <-time.After(t.pause):
+		case <-ctx.Done():
+			return nil, fmt.Errorf("%w: %w", errUnreached, err)
+		}
+		next = r.WithContext(ctx)
+		if r.Body != nil { // which the transport has closed
+			if next.Body, err = r.GetBody(); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
