@@ -20,6 +20,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/httpbuf"
 )
 
@@ -30,15 +31,16 @@ func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
 	flags := flag.NewFlagSet("download [flags] [LIST]", flag.ContinueOnError)
 	flags.SetOutput(stderr)
-	limit := flags.Int64("limit", 256<<20, "the largest download, in `bytes`; ten may be in memory at once")
-	timeout := flags.Duration("timeout", 10*time.Minute, "the longest that one download may take")
+	limit := flags.Int64("limit", 256<<20, "the largest download, in `bytes`")
+	budget := flags.Int64("budget", 0, "the memory for all downloads, in `bytes`, for which they wait; 0 lets ten be in memory at once")
+	timeout := flags.Duration("timeout", 10*time.Minute, "the longest that one download may take, with its wait for the budget")
 	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 		return 0
 	} else if err != nil {
 		return 2
 	}
-	if *limit < 0 || *timeout <= 0 {
-		fmt.Fprintln(stderr, "download: -limit cannot be negative, and -timeout must be more than zero")
+	if *limit < 0 || *budget < 0 || *timeout <= 0 {
+		fmt.Fprintln(stderr, "download: -limit and -budget cannot be negative, and -timeout must be more than zero")
 		return 2
 	}
 	urls, err := readList(flags.Args(), stdin)
@@ -50,8 +52,9 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) 
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = atOnce
 	defer transport.CloseIdleConnections()
-	client := &http.Client{Transport: transport, Timeout: *timeout}
-	for i, done := range fetchAll(client, urls, *limit) {
+	pool := poolio.NewPool(poolio.PoolConfig{Budget: *budget})
+	f := fetcher{&http.Client{Transport: transport}, pool, *limit, *timeout}
+	for i, done := range f.fetchAll(urls) {
 		r := <-done
 		if r.err == nil {
 			_, r.err = fmt.Fprintf(stdout, "%x  %d  %s\n", r.sum, r.size, urls[i])
@@ -64,6 +67,15 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) 
 	return status
 }
 
+type fetcher struct {
+	client  *http.Client
+	pool    *poolio.Pool
+	limit   int64
+	timeout time.Duration
+}
+
+// A result has no pooled memory. If it did, one that waits to be printed could hold the budget that an
+// earlier download waits for.
 type result struct {
 	sum  []byte
 	size int
@@ -71,7 +83,7 @@ type result struct {
 }
 
 // fetchAll starts the downloads, and returns where the result of each will come.
-func fetchAll(client *http.Client, urls []string, limit int64) []chan result {
+func (f fetcher) fetchAll(urls []string) []chan result {
 	results, queue := make([]chan result, len(urls)), make(chan int, len(urls))
 	for i := range urls {
 		results[i] = make(chan result, 1)
@@ -81,18 +93,20 @@ func fetchAll(client *http.Client, urls []string, limit int64) []chan result {
 	for range atOnce {
 		go func() {
 			for i := range queue {
-				results[i] <- fetch(client, urls[i], limit)
+				results[i] <- f.fetch(urls[i])
 			}
 		}()
 	}
 	return results
 }
 
-func fetch(client *http.Client, address string, limit int64) result {
-	req, err := http.NewRequestWithContext(context.Background(), http.MethodGet, address, nil)
+func (f fetcher) fetch(address string) result {
+	ctx, cancel := context.WithTimeout(context.Background(), f.timeout)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	var resp *http.Response
 	if err == nil {
-		resp, err = client.Do(req)
+		resp, err = f.client.Do(req)
 	}
 	if wrapped := new(url.Error); errors.As(err, &wrapped) {
 		return result{err: wrapped.Err} // without the URL, which the report has
@@ -103,7 +117,7 @@ func fetch(client *http.Client, address string, limit int64) result {
 		_ = resp.Body.Close()
 		return result{err: fmt.Errorf("the server answered %q", resp.Status)}
 	}
-	body, err := httpbuf.ReadResponseBody(resp, limit)
+	body, err := httpbuf.ReadResponseBody(resp, f.limit, poolio.WithPool(f.pool), poolio.WithWait(ctx))
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return result{err: fmt.Errorf("the download was cut short: %w", err)}
 	} else if err != nil {

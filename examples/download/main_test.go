@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/internal/testio"
 )
 
@@ -75,7 +76,7 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 	if status, stdout, stderr := download(""); status != 0 || stdout+stderr != "" {
 		t.Errorf("an empty list: status %d\n%s%s", status, stdout, stderr)
 	}
-	for _, args := range [][]string{{t.TempDir()}, {testio.Path(t, []byte("h\x00t\x00"))}, {"a", "b"}, {"-fast"}, {"-limit", "-1"}} {
+	for _, args := range [][]string{{t.TempDir()}, {testio.Path(t, []byte("h\x00t\x00"))}, {"a", "b"}, {"-fast"}, {"-limit", "-1"}, {"-budget", "-1"}} {
 		if status, _, stderr := download("", args...); status != 2 || stderr == "" {
 			t.Errorf("%q: status %d, %s", args, status, stderr)
 		}
@@ -110,5 +111,42 @@ func TestTenAtATime(t *testing.T) {
 	t.Cleanup(server.Close)
 	if status, stdout, stderr := download(strings.Repeat(server.URL+"\n", 40), "-timeout", "10s"); status != 0 || strings.Count(stdout, "  0  ") != 40 {
 		t.Errorf("status %d\n%s%s", status, stdout, stderr)
+	}
+}
+
+func TestDownloadsWaitForTheBudget(t *testing.T) {
+	site := serve(t)
+	var urls []string
+	for range 4 {
+		urls = append(urls, site+"/known", site+"/chunked", site+"/gzip")
+	}
+	status, stdout, stderr := download(site+"/large\n"+strings.Join(urls, "\n"), "-budget", "400000", "-timeout", "1m")
+	if status != 1 || stdout != linesFor(urls...) || strings.Count(stderr, "\n") != 1 || !strings.Contains(stderr, "budget") {
+		t.Errorf("status %d\n%s%s", status, stdout, stderr)
+	}
+}
+
+func TestFirstInTheListMayGetTheBudgetLast(t *testing.T) {
+	pool := poolio.NewPool(poolio.PoolConfig{Budget: 400_000, Checked: true})
+	othersDone := make(chan struct{})
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/first" {
+			<-othersDone
+		}
+		_, _ = w.Write(file)
+	}))
+	t.Cleanup(server.Close)
+	f := fetcher{server.Client(), pool, 1 << 20, time.Minute}
+	results := f.fetchAll([]string{server.URL + "/first", server.URL, server.URL, server.URL})
+	for _, i := range []int{1, 2, 3, 0} {
+		if i == 0 {
+			close(othersDone)
+		}
+		if r := <-results[i]; r.err != nil || r.size != len(file) {
+			t.Errorf("download %d: %d bytes, %v", i, r.size, r.err)
+		}
+	}
+	if err := pool.Check(); err != nil {
+		t.Error(err)
 	}
 }
