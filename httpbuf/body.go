@@ -82,6 +82,7 @@ func attach(r *http.Request, bytes io.ReadSeekCloser, size int64) *payload {
 	r.Header.Del("Transfer-Encoding")
 	if len(r.Trailer) > 0 {
 		r.TransferEncoding = []string{"chunked"}
+		r.Header.Del("Content-Length")
 	}
 	if r.Header.Get("Content-Length") != "" {
 		r.Header.Set("Content-Length", strconv.FormatInt(size, 10))

@@ -13,9 +13,15 @@ import (
 // releases. It does not close the body, which is the server's job.
 //
 // A body of more than limit bytes is [poolio.ErrTooLarge], and one that is declared so is refused
-// unread. So is one declared past the whole budget, with [poolio.ErrBudget]. Below that, Content-Length is only a hint: memory follows the bytes that arrive. It honours
-// the options of [poolio.ReadView]; of limit and a [poolio.WithLimit], the smaller wins.
+// unread. So is one declared past the whole budget, with [poolio.ErrBudget]. Below that,
+// Content-Length is only a hint: memory follows the bytes that arrive, unless [poolio.WithWait] sets it
+// aside first. It honours the options of [poolio.ReadView]; of limit and a [poolio.WithLimit], the
+// smaller wins.
 func ReadRequestBody(r *http.Request, limit int64, opts ...poolio.Option) (poolio.View, error) {
+	if r.ContentLength == 0 && r.ProtoMajor >= 2 {
+		// Such a server's Body is never NoBody. With no hint, a read would wait for room for its whole limit.
+		opts = append(append(make([]poolio.Option, 0, 8), poolio.WithSizeHint(0)), opts...)
+	}
 	return read(r.Body, r.ContentLength, limit, opts)
 }
 

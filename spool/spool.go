@@ -149,12 +149,13 @@ func (b *Buffer) ReadFrom(r io.Reader) (int64, error) {
 	for more := !source.Packets(); more && err == nil; { // a room could be too small for a packet
 		more, err = b.readToMemory(&source)
 	}
-	if err == nil {
+	switch err {
+	case nil:
 		_, err = poolio.Copy(struct{ io.Writer }{b}, r, poolio.WithPool(b.config.Pool), poolio.WithLimit(b.config.Limit-b.Size()))
 		if b.Size() == b.config.Limit && errors.Is(err, poolio.ErrTooLarge) {
 			err = b.tooLarge()
 		}
-	} else if err == io.EOF {
+	case io.EOF:
 		err = nil
 	}
 	return b.Size() - start, err

@@ -127,7 +127,7 @@ func (b *Block) writeOff() {
 		if c := b.pool.checker; c != nil {
 			c.writeOff()
 		}
-		b.record.markIn()
+		b.pool.stats.writeOff(b.record)
 		b.pool.Refund(len(b.buf))
 	}
 }

@@ -21,13 +21,18 @@ func (c *Chain) Freeze(p *Pool) Handle {
 // Fit is Freeze for a whole read, whose first block was a guess. It is quicker to copy, but only if the
 // budget has room.
 func (c *Chain) Fit(p *Pool) Handle {
-	n, size := c.Len(), c.pinned()
-	if n > 0 && size > smallRead && size/maxReadPin > int64(n) {
-		if b := p.get(n, false); b != nil {
+	if c.loose() {
+		if b := p.get(c.Len(), false); b != nil {
 			return c.freezeIn(b)
 		}
 	}
 	return c.freezeInPlace()
+}
+
+// loose reports whether a whole read's bytes are too few for their blocks.
+func (c *Chain) loose() bool {
+	n, size := c.Len(), c.pinned()
+	return n > 0 && size > smallRead && size/maxReadPin > int64(n)
 }
 
 // Take removes the first n bytes, for n from 1 to Len, and returns a handle to them. If the budget has

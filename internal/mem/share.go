@@ -52,25 +52,47 @@ func (s *Share) Exists() bool { return s.pool != nil }
 // Hold has n bytes of s stand for memory that is not a block.
 func (s *Share) Hold(n int) { s.held = min(n, s.left) }
 
-// TakeRoom is Chain.TakeRoom, paid for from s. Once that is spent, a read that is still owed its bytes
-// overdraws. Any other takes what is free, ahead of those who wait, since it cannot wait with memory in hand.
+// TakeRoom is Chain.TakeRoom, paid for from s. Once that is spent it takes what is free, ahead of those who
+// wait, since a read cannot wait with memory in hand. If nothing is, one that is still owed its bytes overdraws.
 func (s *Share) TakeRoom(c *Chain, want, least int, owed bool) (Room, bool) {
 	if len(c.Room()) >= least {
 		return c.takeRoom(), true
 	}
 	p := s.pool
-	price := p.classFor(want).size
-	switch left := s.left - s.held; {
-	case left >= least:
-		price = min(price, left)
-		s.left -= price
-	case owed:
+	size := p.classFor(want).size
+	price := s.pay(size, least)
+	if price == 0 && owed {
+		price = size
 		p.budget.used.Add(int64(price))
-	case p.budget.grant(prices{price, price, price}) == 0:
+	}
+	if price == 0 {
 		return Room{}, false
 	}
 	b := p.obtain(price, price == p.blockSize, price)
 	return Room{b.buf, b}, true
+}
+
+// pay returns the size, from least to most, of a block that it has paid for: from s, or else from what is free.
+// It returns 0 if it cannot.
+func (s *Share) pay(most, least int) int {
+	if price := min(most, s.left-s.held); price >= least {
+		s.left -= price
+		return price
+	}
+	b := s.pool.budget
+	free := max(int64(least), min(int64(most), b.limit-b.used.Load()))
+	return b.grant(prices{most, int(free), least})
+}
+
+// Fit is Chain.Fit, paid for from s. The budget itself would refuse the copy whenever anybody waits.
+func (s *Share) Fit(c *Chain) Handle {
+	if c.loose() {
+		size := s.pool.classFor(c.Len()).size
+		if s.pay(size, size) > 0 {
+			return c.freezeIn(s.pool.obtain(size, false, size))
+		}
+	}
+	return c.freezeInPlace()
 }
 
 // End gives back what has not been spent.

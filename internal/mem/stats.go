@@ -45,7 +45,7 @@ type blockKind struct {
 	size int
 	pool weak.Pointer[Pool]
 	slot int  // from 1, where a block of the reserve is kept; 0 for any other
-	once bool // no class has its size, so it is not kept for reuse
+	once bool // it is not kept for reuse: no class has its size, or it has been written off
 }
 
 func (r *record) markOut() { r.moves.add() }
@@ -68,6 +68,16 @@ func (s *stats) addLocked(b *Block) *Block {
 	s.total++
 	runtime.AddCleanup(b, (*record).collected, b.record)
 	return b
+}
+
+// writeOff ends the use of a block that will not be idle. One of the reserve is replaced once it is collected.
+func (s *stats) writeOff(r *record) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	kind := *r.kind
+	kind.once = true
+	r.kind = &kind
+	r.markIn()
 }
 
 // retire stops counting r. The list is swept once half of it is dead.
@@ -102,6 +112,7 @@ func (r *record) collected() {
 	checkouts, inUse := r.read()
 	s.retired += checkouts
 	if kind.slot > 0 {
+		kind.once = false // each slot has a kind of its own
 		p.reserve.put(s.addLocked(p.newBlock(make([]byte, kind.size), nil, kind)))
 	}
 	if inUse {
@@ -128,9 +139,10 @@ func (p *Pool) Stats() Stats {
 			sum.InUse += int64(r.kind.size)
 			continue
 		}
-		if !r.kind.once {
-			sum.Idle += int64(r.kind.size)
+		if r.kind.once {
+			continue
 		}
+		sum.Idle += int64(r.kind.size)
 		if r.kind.slot > 0 {
 			sum.ReserveFree++
 		}

@@ -34,12 +34,8 @@ func AppendAllInTurn(ctx context.Context, dst []byte, r io.Reader, isBuffer bool
 func (in *wholeRead) await(ctx context.Context, r io.Reader, isBuffer bool, o option.Settings) (err error) {
 	in.open(r, kindOf(r), o)
 	in.measure(isBuffer)
-	least := minRead
 	if f, ok := r.(*os.File); ok {
-		least = mem.SmallSize
-		if left := bytesLeft(f); left > 0 { // the files of /proc claim none
-			in.size = left
-		}
+		in.examine(f)
 	}
 	in.owed = min(in.limit, in.pool.Budget())
 	if in.size >= 0 {
@@ -49,6 +45,24 @@ func (in *wholeRead) await(ctx context.Context, r io.Reader, isBuffer bool, o op
 		return err
 	}
 	in.owed = max(in.owed, 1)
-	in.share, err = in.pool.AwaitShare(ctx, in.owed, least)
+	need, least := in.owed, minRead
+	switch in.kind {
+	case osFile:
+		least = mem.SmallSize
+	case packets: // up to half of each block stays empty, so that every read has room for a packet
+		block := 2 * int64(in.leastRoom())
+		need = min(min(need/(block/2)+1, option.NoLimit/block)*block, in.pool.Budget())
+	}
+	in.share, err = in.pool.AwaitShare(ctx, need, least)
 	return err
+}
+
+// examine notes the size of a regular file. That and a pipe lose nothing to a short read, so they are read
+// like any stream, which fills each block of the share to its end.
+func (in *wholeRead) examine(f *os.File) {
+	if left := bytesLeft(f); left > 0 { // the files of /proc claim none
+		in.kind, in.size = unknown, left
+	} else if info, err := f.Stat(); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+		in.kind = unknown
+	}
 }

@@ -63,6 +63,9 @@ func (in *wholeRead) gatherView(first *mem.Block, err error) (mem.Handle, error)
 	if err := in.finish(err); err != nil {
 		return mem.Handle{}, err
 	}
+	if in.share.Exists() {
+		return in.share.Fit(&c), nil
+	}
 	return c.Fit(in.pool), nil
 }
 
