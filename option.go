@@ -36,7 +36,8 @@ func WithSizeHint(n int64) Option { return Option{option.Hint(n)} }
 // else its limit, or else the whole budget. It reads nothing until then, is never refused within that amount,
 // and gives back what it did not use. A size that can never fit is ErrBudget at once.
 //
-// ctx bounds only the wait. A source that is silent keeps its share, so a server needs a read timeout.
+// ctx bounds only the wait. A source that is silent keeps its share, so a server needs a read timeout. Under
+// HTTP/2 the window of a connection must hold those of all its streams, or the waiting ones starve the others.
 func WithWait(ctx context.Context) Option { return Option{option.Wait(ctx)} }
 
 // resolve is option.Resolve in a form that inlines.
