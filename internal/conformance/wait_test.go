@@ -339,17 +339,23 @@ func TestIdleIsWhatMayBeReused(t *testing.T) {
 
 func TestUnusedShareGoesToTheNextReadAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		opts := []poolio.Option{poolio.WithPool(checkedPool(t, poolio.PoolConfig{Budget: MiB})), poolio.WithWait(t.Context())}
+		p := checkedPool(t, poolio.PoolConfig{Budget: MiB})
 		slow := testio.ReaderFunc(func([]byte) (int, error) {
 			time.Sleep(time.Millisecond)
-			return 0, io.EOF
+			return 100, io.EOF
 		})
 		start := time.Now()
+		var kept [20]poolio.View // so that no release wakes the next
 		var all sync.WaitGroup
-		for range 20 {
-			all.Go(func() { _, _ = poolio.ReadAll(slow, opts...) })
+		for i := range kept {
+			all.Go(func() {
+				kept[i], _ = poolio.ReadView(slow, poolio.WithPool(p), poolio.WithLimit(MiB/2+1), poolio.WithWait(t.Context()))
+			})
 		}
 		all.Wait()
+		for _, v := range kept {
+			v.Release()
+		}
 		wantEqual(t, "the time taken", time.Since(start), 20*time.Millisecond)
 	})
 }
