@@ -50,7 +50,10 @@ func (r *round) run() {
 	var end func()
 	r.ctx, end = context.WithTimeout(r.t.Context(), time.Minute)
 	defer end()
-	hub := fanout.New(fanout.Config{MaxLag: 64 * KiB, Pool: r.pool})
+	hub := fanout.New(fanout.Config{
+		MaxLag: 64 * KiB, Pool: r.pool,
+		History: r.random.Int64N(2) * 128 * KiB, MaxDelay: time.Duration(r.random.IntN(2)) * 200 * time.Microsecond,
+	})
 	in := r.link(r.random.IntN(6) == 0)
 	for i := range 6 {
 		policy, out := fanout.Policy(i%3), r.link(r.random.IntN(4) == 0)
@@ -68,6 +71,7 @@ func (r *round) run() {
 		defer done()
 		r.relay(in, hub, random)
 	})
+	r.start(r.archive)
 	for range 2 {
 		r.start(func(random *rand.Rand) { r.hog(relaying, random) })
 	}
@@ -189,16 +193,23 @@ func (r *round) forward(s *fanout.Subscription, l *link, streams bool, random *r
 	defer func() { _ = b.Close() }() // the other end counts what arrives
 	for r.ctx.Err() == nil {
 		ctx, cancel := context.WithTimeout(r.ctx, time.Duration(random.IntN(500))*time.Microsecond)
-		frame, err := s.Next(ctx)
+		batch, n, err := make([]poolio.View, 1+random.IntN(4)), 1, error(nil)
+		if len(batch) == 1 {
+			batch[0], err = s.Next(ctx)
+		} else {
+			n, err = s.NextBatch(ctx, batch)
+		}
 		cancel()
 		if errors.Is(err, context.DeadlineExceeded) {
 			r.faults[cancellations].Add(1)
 			continue
 		}
-		if err == nil {
-			_, err = b.Write(frame.Bytes())
+		for _, frame := range batch[:n] {
+			if err == nil {
+				_, err = b.Write(frame.Bytes())
+			}
+			frame.Release()
 		}
-		frame.Release()
 		if err != nil {
 			return
 		}
