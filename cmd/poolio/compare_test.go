@@ -45,6 +45,7 @@ func TestEveryJobRunsOnAnyFileAndLeavesItAlone(t *testing.T) {
 	for name, data := range map[string][]byte{
 		"empty":   {},
 		"binary":  testio.Bytes(100_001),
+		"no line": bytes.Repeat([]byte("x"), 70_000),
 		"Windows": []byte("\xef\xbb\xbfone\r\ntwo"),
 	} {
 		t.Run(name, func(t *testing.T) {

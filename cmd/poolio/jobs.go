@@ -64,6 +64,11 @@ var jobs = []job{
 		way{"poolio.Reader", asStream(lines)},
 	},
 	{
+		"scan", "do the same with a scanner, which drops the line ends",
+		way{"bufio.Scanner", asStream(scanUsual)},
+		way{"poolio.Scanner", asStream(scan)},
+	},
+	{
 		"frames", "parse it as frames of 1,000 bytes with a length before each",
 		way{"bufio + make", asFrames(framesUsual)},
 		way{"Reader.Next", asFrames(frames)},

@@ -38,6 +38,27 @@ func eachLine(readSlice func(byte) ([]byte, error), c *measure.Consumer) error {
 	}
 }
 
+// maxLine lets a scanner take an input that is all one line.
+const maxLine = maxInput + 1
+
+func scanUsual(src io.Reader, c *measure.Consumer) error {
+	s := bufio.NewScanner(src)
+	s.Buffer(nil, maxLine)
+	for s.Scan() {
+		c.Use(s.Bytes())
+	}
+	return s.Err()
+}
+
+func scan(src io.Reader, c *measure.Consumer) error {
+	s := poolio.NewScanner(src)
+	s.Buffer(nil, maxLine)
+	for s.Scan() {
+		c.Use(s.Bytes())
+	}
+	return s.Err()
+}
+
 func unlessEOF(err error) error {
 	if err == io.EOF {
 		return nil
