@@ -232,15 +232,12 @@ func (b *BatchWriter) Sync() (err error) {
 	}
 	var t turn
 	b.take(&t)
-	b.run(&t, func() {
-		if t.err == nil {
-			err = sink.Sync()
-		}
-	})
+	b.run(&t, func() { err = sink.Sync() }) // after a failure too, for the records before it
 	return cmp.Or(b.failureSince(first), err)
 }
 
-// Close writes the accepted records, and returns the first error of any write. The sink
+// Close writes the accepted records, and returns the first error of any write; with OnError, that of
+// one that it waited for. The sink
 // gets no call after Close has returned, and is not closed. Later calls, and writers that
 // were waiting, get [ErrReleased].
 func (b *BatchWriter) Close() error {

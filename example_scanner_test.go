@@ -39,10 +39,11 @@ func ExampleReader_Lines() {
 }
 
 func ExampleReadWriter() {
-	rw := poolio.NewReadWriter(poolio.NewReader(strings.NewReader("PING\n")), poolio.NewWriter(os.Stdout))
+	w := poolio.NewWriter(os.Stdout)
+	rw := poolio.NewReadWriter(poolio.NewReader(strings.NewReader("PING\n")), w)
 	line, _ := rw.ReadString('\n')
 	_, _ = rw.WriteString("got " + line)
-	if err := rw.Flush(); err != nil {
+	if err := w.Close(); err != nil {
 		log.Fatal(err)
 	}
 	// Output: got PING

@@ -27,6 +27,8 @@ func WithLimit(n int64) Option { return Option{option.Limit(max(n, 0))} }
 // It is safe to pass a size that a stranger claims, such as a Content-Length.
 // On a hint alone, a read commits at most 1 MiB or eight times the bytes that
 // have arrived, whichever is more. Under a budget, 4 KiB takes the place of 1 MiB.
+//
+// [WithWait] differs: it sets the whole hint aside, and bytes beyond it may be refused.
 func WithSizeHint(n int64) Option { return Option{option.Hint(n)} }
 
 // WithWait has a whole read wait for the pool's budget, where it would get [ErrBudget]. With no budget it

@@ -89,7 +89,7 @@ func (p *pipe) endOfReading() error {
 }
 
 // WriteTo writes the bytes to w as they come, without copying them, and returns nil at a plain Close of the
-// writer. What w does not take stays unread. The bytes that w is being given do not count in the size.
+// writer. What w does not take stays unread, unless w is a packet socket. The bytes that w is being given do not count in the size.
 func (r *PipeReader) WriteTo(w io.Writer) (written int64, err error) {
 	sink := stream.NewSink(w)
 	if sink.Packets() { // all the unread bytes may be too many for one

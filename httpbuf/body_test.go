@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -54,10 +55,7 @@ func TestUnreadBodyIsNeitherCopiedNorReused(t *testing.T) {
 	data := testio.Bytes(MiB)
 	p := poolio.NewPool(poolio.PoolConfig{Budget: MiB, Reserve: 2, Zero: true, Checked: true})
 	v, _ := poolio.ReadView(bytes.NewReader(data), poolio.WithPool(p))
-	var first []byte
-	for first = range v.Chunks() {
-		break
-	}
+	first := slices.Collect(v.Chunks())[0]
 	r := new(http.Request)
 	release := httpbuf.SetBody(r, v)
 	v.Release()

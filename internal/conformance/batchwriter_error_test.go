@@ -31,7 +31,7 @@ func TestEveryRecordIsWrittenWholeOrCountedAsDropped(t *testing.T) {
 			writers.Go(func() {
 				for i := range 100 {
 					size := i * (writer + 1) % 300
-					_, _ = b.WriteString(fmt.Sprintf("%03d%s\n", size, strings.Repeat("x", size)))
+					_, _ = fmt.Fprintf(b, "%03d%s\n", size, strings.Repeat("x", size))
 					if i%17 == 0 {
 						_ = b.Flush()
 					}
@@ -60,6 +60,7 @@ func TestOnErrorMayWriteToASinkThatAlwaysFails(t *testing.T) {
 	})
 	wantErr(t, errOf(b.WriteString("record\n")), testio.ErrBroken)
 	wantEqual(t, "calls", calls, 2)
+	wantErr(t, b.Close(), nil)
 }
 
 type syncedSink struct {

@@ -164,7 +164,9 @@ func TestScannerFailures(t *testing.T) {
 		io.ErrNoProgress:      poolio.NewScanner(counting(0)),
 		poolio.ErrBudget:      poolio.NewScanner(endless('x'), poolio.WithLimit(64*MiB), poolio.WithPool(checkedPool(t, poolio.PoolConfig{Budget: MiB}))),
 	} {
-		wantEqual(t, "Scan", s.Scan() || s.Scan(), false)
+		for range 2 {
+			wantEqual(t, "Scan", s.Scan(), false)
+		}
 		wantErr(t, s.Err(), want)
 		wantPanic(t, "after Scan", func() { s.Split(bufio.ScanWords) })
 	}
