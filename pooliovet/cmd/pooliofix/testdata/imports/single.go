@@ -1,0 +1,5 @@
+package imports
+
+import "os"
+
+func Single() ([]byte, error) { return os.ReadFile("a") }

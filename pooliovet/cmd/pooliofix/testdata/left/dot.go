@@ -1,0 +1,7 @@
+package left
+
+import . "io"
+
+func Dot(r Reader) {
+	ReadAll(r) // left: dot
+}

@@ -1,0 +1,5 @@
+package left
+
+import "bufio"
+
+func (t tested) Scanner() *bufio.Scanner { return t.inTest }
