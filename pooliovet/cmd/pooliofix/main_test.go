@@ -27,8 +27,8 @@ func TestUnderGoFix(t *testing.T) {
 	check(t, err)
 	check(t, os.CopyFS(p.dir, os.DirFS("testdata")))
 	before := p.sources(t)
-	setModule := func(text string) {
-		check(t, os.WriteFile(filepath.Join(p.dir, "go.mod"), []byte("module example.test/fixed\ngo 1.25\n"+text), 0o600))
+	setModule := func(path, text string) {
+		check(t, os.WriteFile(filepath.Join(p.dir, "go.mod"), []byte("module "+path+"\ngo 1.25\n"+text), 0o600))
 	}
 	unchanged := func(when string, want map[string]string) {
 		t.Helper()
@@ -37,13 +37,17 @@ func TestUnderGoFix(t *testing.T) {
 		}
 	}
 
-	setModule("")
+	setModule(swap.Module, "")
+	p.must(t, "fix", "-fixtool="+p.tool, "./moved")
+	unchanged("in poolio's own module", before)
+
+	setModule("example.test/fixed", "")
 	if out, err := p.run(t, "fix", "-fixtool="+p.tool, "./moved"); err == nil || !strings.Contains(out, "go get "+swap.Module) {
 		t.Errorf("without poolio in go.mod: %v\n%s", err, out)
 	}
 	unchanged("without poolio in go.mod", before)
 
-	setModule(fmt.Sprintf("require %s v0.0.0\nreplace %[1]s => %q\n", swap.Module, root))
+	setModule("example.test/fixed", fmt.Sprintf("require %s v0.0.0\nreplace %[1]s => %q\n", swap.Module, root))
 	if out, _ := p.run(t, "fix", "-fixtool="+p.tool, "-diff", "./moved"); !strings.Contains(out, "+\ts := poolio.NewScanner(r)") {
 		t.Errorf("-diff printed:\n%s", out)
 	}
@@ -58,11 +62,6 @@ func TestUnderGoFix(t *testing.T) {
 	p.must(t, "test", "-vet=off", "-tags=other", "./...")
 	p.must(t, "fix", "-fixtool="+p.tool, "./...")
 	unchanged("in a second run", after)
-
-	own := project{dir: root}
-	if out := own.must(t, "fix", "-fixtool="+p.tool, "-diff", "./cmd/..."); out != "" {
-		t.Errorf("poolio's own packages would change:\n%s", out)
-	}
 }
 
 func checkGolden(t *testing.T, name, before, got string) {

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"io"
 	"net"
-	"net/http"
 	"net/textproto"
 	"os"
 	"time"
@@ -83,7 +82,6 @@ func sniff(r io.Reader) bool {
 
 func Callees(c net.Conn) {
 	textproto.NewReader(bufio.NewReader(c)) // left: textproto.NewReader
-	http.ReadRequest(bufio.NewReader(c))    // left: http.ReadRequest
 	flate.NewReader(bufio.NewReader(c))     // left: flate.NewReader
 	sniff(bufio.NewReader(c))               // left: type is examined
 }
