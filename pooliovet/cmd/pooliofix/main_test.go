@@ -21,6 +21,11 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 type project struct{ dir, tool string }
 
 func TestUnderGoFix(t *testing.T) {
+	// Another process builds the tool. Reading its folders tells go test's cache that the result depends on them.
+	for _, dir := range []string{".", "../../internal/swap"} {
+		_, err := os.ReadDir(dir)
+		check(t, err)
+	}
 	p := project{t.TempDir(), filepath.Join(t.TempDir(), "pooliofix.exe")}
 	project{dir: "."}.must(t, "build", "-o", p.tool, ".")
 	root, err := filepath.Abs("../../..")
