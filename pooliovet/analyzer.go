@@ -18,14 +18,20 @@ var analyzer = &analysis.Analyzer{
 
 It reports:
   - a View or Block that is not released on some path, or is used after its Release;
+  - a spool.Buffer or the reader from an Open that is not closed, or is used after its Close;
+  - a release function from SetBody or BufferBody that is not called;
+  - views from NextBatch that are never released, and a Pipe that can never end;
   - a slice from a ReadRange callback that outlives the call;
-  - a borrowed slice that is used after the call that ends its life;
-  - a local Writer or BatchWriter that is never flushed or closed.
+  - a borrowed slice that is used after the call that ends its life, even if a helper returned it;
+  - the Bytes of a local Buffer that are returned;
+  - a local Writer, BatchWriter or ReadWriter that is never flushed or closed;
+  - a bufio.Reader that is read again after a Reader over it has read ahead;
+  - a Buffer as the body of an HTTP request, and borrowed bytes under http.ServeContent.
 
 It is silent where it cannot be sure. A comment that begins "//pooliovet:ignore" silences
 the line that it ends, or if it stands alone, the statement or declaration after it.`,
 	Requires:  []*analysis.Analyzer{ctrlflow.Analyzer},
-	FactTypes: []analysis.Fact{new(summary)},
+	FactTypes: []analysis.Fact{new(summary), new(lending)},
 	Run:       run,
 }
 
@@ -37,6 +43,8 @@ type checker struct {
 	mentions  map[*types.Var][]*ast.Ident // in the order of the source
 	bodies    map[*types.Func]*ast.FuncDecl
 	summaries map[*types.Func]*summary
+	lendings  map[*types.Func]lending
+	graphs    *ctrlflow.CFGs
 	silent    map[line]bool
 	reported  map[token.Pos]bool
 }
@@ -54,26 +62,30 @@ func run(pass *analysis.Pass) (any, error) {
 		Pass: pass, info: pass.TypesInfo,
 		parents: map[ast.Node]ast.Node{}, mentions: map[*types.Var][]*ast.Ident{},
 		bodies: map[*types.Func]*ast.FuncDecl{}, summaries: map[*types.Func]*summary{},
+		lendings: map[*types.Func]lending{}, graphs: pass.ResultOf[ctrlflow.Analyzer].(*ctrlflow.CFGs),
 		silent: map[line]bool{}, reported: map[token.Pos]bool{},
 	}
 	for _, file := range pass.Files {
 		c.index(file)
 	}
 	c.summarise()
-	graphs := pass.ResultOf[ctrlflow.Analyzer].(*ctrlflow.CFGs)
 	for _, file := range pass.Files {
 		for n := range ast.Preorder(file) {
 			switch n := n.(type) {
 			case *ast.FuncDecl:
-				c.followPaths(n, graphs.FuncDecl(n))
+				c.followFunc(c.info.Defs[n.Name].(*types.Func))
 			case *ast.FuncLit:
-				c.followPaths(n, graphs.FuncLit(n))
+				c.followPaths(n, c.graphs.FuncLit(n))
 			case *ast.ValueSpec:
 				c.checkZeroWriters(n)
 			case *ast.CallExpr:
 				c.checkDropped(n)
 				c.checkCallback(n)
 				c.checkWriter(n)
+				c.checkPipe(n)
+				c.checkBatch(n)
+				c.checkRequestBody(n)
+				c.checkServeContent(n)
 			}
 		}
 	}

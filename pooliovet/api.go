@@ -3,6 +3,7 @@ package main
 import (
 	"go/ast"
 	"go/types"
+	"path"
 	"slices"
 	"strings"
 
@@ -13,7 +14,54 @@ import (
 
 const module = "github.com/poolio/poolio"
 
-var libraries = []string{module, module + "/fanout", module + "/jsonbuf", module + "/httpbuf"}
+var libraries = []string{module, module + "/fanout", module + "/jsonbuf", module + "/httpbuf", module + "/spool"}
+
+// lenders has each method of the types that lend bytes. A test keeps it in step with api.txt.
+var lenders = map[string]struct {
+	lends  string // whose bytes are borrowed
+	ends   string // that end the life of earlier loans
+	spares string // that may leave them alive
+}{
+	"View":  {"Bytes Chunks", "Release", "AppendTo Bytes Chunks Clone Len NewReader Open ReadAt Released Slice String WriteTo"},
+	"Block": {"Bytes", "Freeze Release", "Bytes"},
+	"Buffer": {
+		"AvailableBuffer Bytes",
+		"Detach Freeze Read ReadByte ReadFrom Release Reset Take Truncate Write WriteByte WriteRune WriteString WriteTo WriteView",
+		"AvailableBuffer Bytes Grow Len String",
+	},
+	"Reader": {
+		"Lines Next Peek ReadLine ReadSlice ReadUntil",
+		"CopyN Next Peek Read ReadBE ReadByte ReadBytes ReadLE ReadLine ReadRange ReadRune ReadSlice ReadString ReadUntil " +
+			"ReadUvarint Release Reset SkipUntil Take WriteTo",
+		// Discard and Skip read only past the buffered bytes, and Lines only as its loop turns.
+		"BeforeRead Buffered Discard Lines Offset Size Skip UnreadByte UnreadRune",
+	},
+	"Scanner": {"Bytes", "Release Scan", "Buffer Bytes Err Split Text"},
+	"Writer": {
+		"AvailableBuffer",
+		"Close ReadFrom Release Write WriteBE WriteByte WriteLE WriteRune WriteString WriteView",
+		"Available AvailableBuffer Buffered Flush Reset Resume Size",
+	},
+}
+
+// enders has the methods that settle what a variable of each type owes: its release, or its last bytes.
+var enders = map[string]string{
+	"View": "Release", "Block": "Freeze Release", "Buffer": "Detach Release",
+	"Writer": "Close Flush", "BatchWriter": "Close Flush Sync",
+	"PipeReader": "Close CloseWithError", "PipeWriter": "Close CloseWithError",
+}
+
+// openers has the calls whose first result must be closed, or called if it is a function, and its name in a report.
+var openers = map[string]string{
+	"poolio.Open": "reader", "spool.Open": "reader", "spool.New": "spool.Buffer",
+	"httpbuf.SetBody": "function", "httpbuf.BufferBody": "function",
+}
+
+// neverFlush has the standard packages that only write to an io.Writer. Not among them are compress/lzw,
+// image/gif and image/jpeg, which call its Flush if it has one.
+const neverFlush = `archive/tar archive/zip bufio compress/flate compress/gzip compress/zlib encoding/ascii85 encoding/base32
+	encoding/base64 encoding/csv encoding/gob encoding/hex encoding/json encoding/pem encoding/xml html/template image/png
+	io log/slog mime/multipart mime/quotedprintable text/tabwriter text/template`
 
 func among(name, names string) bool { return slices.Contains(strings.Fields(names), name) }
 
@@ -65,26 +113,38 @@ func (e callee) releases() bool {
 	return e.of == "View" && e.name == "Release" || e.of == "Block" && among(e.name, "Release Freeze")
 }
 
-// lends reports whether e's first result is borrowed from its receiver.
-func (e callee) lends() bool {
-	return among(e.name, map[string]string{
-		"View": "Bytes", "Block": "Bytes", "Buffer": "Bytes AvailableBuffer", "Writer": "AvailableBuffer",
-		"Reader": "Peek Next ReadSlice ReadLine ReadUntil",
-	}[e.of])
+// lends reports whether e's first result, or each turn of it, is borrowed from its receiver.
+func (e callee) lends() bool { return among(e.name, lenders[e.of].lends) }
+
+// endsLoans reports whether e ends the life of what was borrowed from its receiver.
+func (e callee) endsLoans() bool { return among(e.name, lenders[e.of].ends) }
+
+// opens returns what a report calls e's first result, if that must be closed or called, or else "".
+func (e callee) opens() string {
+	if !e.isPoolio() {
+		return ""
+	}
+	return openers[path.Base(e.pkg)+"."+e.name]
 }
 
-// endsLoans reports whether e ends the life of what was borrowed from its receiver. A Discard or Skip
-// may, but only if the bytes are not buffered.
-func (e callee) endsLoans() bool {
-	switch e.of {
-	case "Reader":
-		return !among(e.name, "Buffered Size Offset Discard Skip BeforeRead UnreadByte UnreadRune")
-	case "Buffer":
-		return !among(e.name, "Len String Bytes AvailableBuffer Grow")
-	case "Writer":
-		return strings.HasPrefix(e.name, "Write") || among(e.name, "ReadFrom Close Release")
+// drains reports whether e goes on to the end of what it reads.
+func (e callee) drains() bool {
+	return e.reads() >= 0 && among(e.name, "ReadAll ReadView AppendAll Copy CopyBuffer") || e.of != "" && e.name == "WriteTo"
+}
+
+// takesWriter reports whether e's ith argument is an io.Writer to it.
+func (e callee) takesWriter(i int) bool {
+	if e.fn == nil || i < 0 {
+		return false
 	}
-	return e.releases()
+	params := e.fn.Signature().Params()
+	return params.Len() > 0 && among(params.At(min(i, params.Len()-1)).Type().String(), "io.Writer []io.Writer")
+}
+
+// isAbstract reports whether e is a method of an interface, and so may be anybody's code.
+func (e callee) isAbstract() bool {
+	receiver := e.fn.Signature().Recv()
+	return receiver != nil && types.IsInterface(receiver.Type())
 }
 
 // reads returns which argument e surely reads from, or -1.
@@ -105,11 +165,15 @@ func (e callee) cuts() bool {
 		among(e.name, "Fields FieldsFunc Split SplitN SplitAfter SplitAfterN"))
 }
 
-// onlyUses reports whether e is of a package that neither releases, flushes nor closes what it is given.
-func (e callee) onlyUses() bool {
-	return e.isPoolio() || among(e.pkg, "fmt log testing") || e.isPlain("io") && among(e.name, "Copy CopyN CopyBuffer WriteString") ||
-		among(e.pkg, "bytes strings") && e.name == "WriteTo" || e.isPlain("encoding/binary") || e.isPlain("encoding/json") && e.name == "NewEncoder"
+// onlyUses reports whether e is known to neither release, flush nor close its ith argument.
+func (e callee) onlyUses(i int) bool {
+	return e.isPoolio() || among(e.pkg, "fmt log testing") || e.reads() == i || e.servesContent() ||
+		among(e.pkg, neverFlush) && e.takesWriter(i) && !e.isAbstract() ||
+		among(e.pkg, "bytes strings") && e.name == "WriteTo" || e.isPlain("encoding/binary") ||
+		among(e.pkg, "encoding/json encoding/xml encoding/gob") && e.name == "NewDecoder" || e.isPlain("bufio") && e.name == "NewScanner"
 }
+
+func (e callee) servesContent() bool { return e.isPlain("net/http") && e.name == "ServeContent" }
 
 // expectsError reports whether a call is like a test's assertion that some call has failed.
 func (c *checker) expectsError(call *ast.CallExpr) bool {

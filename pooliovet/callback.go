@@ -61,20 +61,15 @@ func (c *checker) definitionOf(e ast.Expr) (ast.Node, *ast.FuncType) {
 		if fn, ok := c.info.Uses[e].(*types.Func); ok && c.bodies[fn] != nil && fn.Signature().Params().Len() == 1 {
 			return c.bodies[fn], c.bodies[fn].Type
 		}
-		if mentions := c.mentions[c.local(e)]; len(mentions) > 0 && !slices.ContainsFunc(mentions[1:], c.assigns) {
-			left, right := sides(c.parents[mentions[0]])
-			if i := position(left, mentions[0]); i >= 0 && len(left) == len(right) {
-				if literal, ok := right[i].(*ast.FuncLit); ok {
-					return literal, literal.Type
-				}
-			}
+		if literal, ok := c.valueOf(e).(*ast.FuncLit); ok {
+			return literal, literal.Type
 		}
 	}
 	return nil, nil
 }
 
 func (b callback) has(e ast.Expr, result int) (found bool) {
-	b.bytesIn(e, result, func(part ast.Expr) { found = found || b.borrowed[b.local(part)] })
+	b.bytesIn(e, result, func(part ast.Expr, _ int) { found = found || b.borrowed[b.local(part)] })
 	return found
 }
 

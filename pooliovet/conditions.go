@@ -220,7 +220,7 @@ func (w *walk) assume(condition ast.Expr, truth bool) bool {
 		return false
 	}
 	for v, h := range w.holders {
-		if h.status == held && !w.mayHold(v, h, condition, truth) {
+		if h.owed() && !w.mayHold(v, h, condition, truth) {
 			delete(w.holders, v)
 		} else if is, known := decide(condition, w.failed(h.err)); known && is != truth {
 			h.err = nil // it has been checked
@@ -277,6 +277,9 @@ func (w *walk) ofSuccess(atom ast.Expr, v, err *types.Var) (truth, known bool) {
 			if err != nil && w.local(pair[0]) == err {
 				return w.info.Types[pair[1]].IsNil() == (atom.Op == token.EQL), true
 			}
+		}
+		if w.local(atom.X) == v && w.info.Types[atom.Y].IsNil() {
+			return atom.Op == token.NEQ, true
 		}
 		call, isCall := ast.Unparen(atom.X).(*ast.CallExpr)
 		if n := w.info.Types[atom.Y].Value; isCall && n != nil && (w.calleeOf(call).name == "Len" || w.builtin(call) == "len") && w.mentioned(v, call) {

@@ -5,10 +5,10 @@ import (
 	"go/types"
 	"maps"
 	"slices"
-	"strings"
 )
 
-// This file finds a View or Block that is not released, or is used after its release.
+// This file finds a View or Block that is not released, or is used after its release. It follows in the same
+// way what must be closed or called: a spool.Buffer, the reader from an Open, and the release of a request's body.
 
 // A holder is what one path knows of a variable that is a handle.
 type holder struct {
@@ -21,9 +21,12 @@ type status int
 
 const (
 	held     status = iota + 1 // and this function must release it
+	empty                      // a new spool.Buffer, which is held from its first use
 	lent                       // a ViewOf, whose bytes outlive it
 	released                   // by at
 )
+
+func (h holder) owed() bool { return h.status == held || h.status == empty }
 
 // receive notes that a call's result is assigned to e.
 func (w *walk) receive(e ast.Expr, call *ast.CallExpr, result int) {
@@ -32,8 +35,11 @@ func (w *walk) receive(e ast.Expr, call *ast.CallExpr, result int) {
 	case v == nil:
 	case w.calleeOf(call).isPlain(module) && w.calleeOf(call).name == "ViewOf":
 		w.holders[v] = holder{status: lent}
-	case w.gives(call, result) && isHandle(v.Type()) && w.followed(v, assigned, ended, returned, handedOn):
+	case (w.gives(call, result) && isHandle(v.Type()) || w.opens(call, result)) && w.followed(v, assigned, ended, returned, handedOn):
 		h := holder{status: held, at: call}
+		if w.calleeOf(call).opens() == "spool.Buffer" {
+			h.status = empty
+		}
 		if i := slices.IndexFunc(w.results(call), isError); i >= 0 {
 			target := w.target(call, i)
 			h.err = w.local(target)
@@ -72,7 +78,7 @@ func (w *walk) leaveLoop(loop ast.Stmt) {
 		w.dropAltered(n)
 	}
 	maps.DeleteFunc(w.holders, func(v *types.Var, h holder) bool {
-		return h.status == held && !within(loop, h.at.Pos()) && slices.ContainsFunc(w.mentions[v], func(id *ast.Ident) bool {
+		return h.owed() && !within(loop, h.at.Pos()) && slices.ContainsFunc(w.mentions[v], func(id *ast.Ident) bool {
 			var n ast.Node = id
 			for _, isBlock := n.(*ast.BlockStmt); n != nil && !isBlock; _, isBlock = n.(*ast.BlockStmt) {
 				n = w.parents[n]
@@ -85,8 +91,13 @@ func (w *walk) leaveLoop(loop ast.Stmt) {
 func (w *walk) mentionHolder(v *types.Var, id *ast.Ident) {
 	h, r := w.holders[v], w.roleOf(id)
 	switch {
-	case h.status == held && r != used:
+	case h.owed() && r != used:
 		delete(w.holders, v)
+	case h.status == empty:
+		h.status = held
+		w.holders[v] = h
+	case h.status == released && !isHandle(v.Type()):
+		w.mentionClosed(v, id)
 	case h.status == released && !w.harmlessAfterRelease(id):
 		w.report(id, "%s is used after its %s on line %d: release it later, or keep a Clone",
 			id.Name, w.calleeOf(h.at).name, w.lineOf(h.at.Pos()).number)
@@ -125,8 +136,8 @@ func (w *walk) deferCall(call *ast.CallExpr) {
 			}
 		}
 	}
-	if e := w.calleeOf(call); e.of != "" && among(e.name, "Release Close") && w.placeOf(e.receiver).root != nil {
-		w.deferred[w.placeOf(e.receiver)] = true
+	if e := w.calleeOf(call); e.of != "" && among(e.name, "Release Close") && w.receiverOf(call).root != nil {
+		w.deferred[w.receiverOf(call)] = true
 	}
 }
 
@@ -145,6 +156,10 @@ func (w *walk) checkHoldersAt(ret *ast.ReturnStmt) {
 }
 
 func (w *walk) reportLeak(v *types.Var, where string, n ast.Node) {
+	if !isHandle(v.Type()) {
+		w.reportOpen(v, where, n)
+		return
+	}
 	w.report(w.holders[v].at, "the %s %s is not released %s %d: call %[2]s.Release, or defer it",
 		typeName(v.Type()), v.Name(), where, w.lineOf(n.Pos()).number)
 }
@@ -153,15 +168,21 @@ func (w *walk) reportLeak(v *types.Var, where string, n ast.Node) {
 func (c *checker) checkDropped(call *ast.CallExpr) {
 	results := c.results(call)
 	for i, t := range results {
-		if !c.gives(call, i) {
-			continue
-		}
-		target := c.target(call, i)
-		_, alone := c.parents[call].(*ast.ExprStmt)
-		// A test that keeps only the error expects one.
-		expected := len(results) > 1 && strings.HasSuffix(c.lineOf(call.Pos()).file, "_test.go")
-		if alone || isBlank(target) && !expected || len(results) == 1 && c.roleOf(call) == used {
+		if c.gives(call, i) && c.drops(call, i) {
 			c.report(call, "the %s from %s is never released: keep it in a variable, and defer its Release", typeName(t), c.calleeOf(call).name)
+		} else if c.opens(call, i) && c.drops(call, i) {
+			c.reportNeverClosed(call)
 		}
 	}
+}
+
+// drops reports whether a call's ith result is thrown away, or only used where it stands.
+func (c *checker) drops(call *ast.CallExpr, i int) bool {
+	switch c.parents[call].(type) {
+	case *ast.ExprStmt, *ast.DeferStmt:
+		return true
+	}
+	single := len(c.results(call)) == 1
+	// A test that keeps only the error expects one.
+	return isBlank(c.target(call, i)) && (single || !c.inTest(call)) || single && c.roleOf(call) == used
 }

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
+	"slices"
 )
 
 // This file finds a borrowed slice that is used after its life.
@@ -11,23 +12,35 @@ import (
 // A loan is what one path knows of a variable that has borrowed bytes.
 type loan struct {
 	owner place
+	of    string        // the owner's type
 	from  *ast.CallExpr // nil for no loan
 	end   *ast.CallExpr // nil while it lives
 }
 
-func (w *walk) loanFrom(call *ast.CallExpr) loan {
-	receiver := w.calleeOf(call).receiver
-	if owner := w.placeOf(receiver); owner.root != nil && w.holders[w.local(receiver)].status != lent {
-		return loan{owner: owner, from: call}
+// loanFrom returns the loan that one of a call's results is, if any.
+func (w *walk) loanFrom(call *ast.CallExpr, result int) loan {
+	l, e := loan{from: call}, w.calleeOf(call)
+	if e.lends() {
+		l.owner, l.of = w.receiverOf(call), e.of
 	}
-	return loan{}
+	for _, lent := range w.lendingOf(e).Lends {
+		if lent.Result == result {
+			l.owner, l.of = w.placeAt(call, lent.Owner), lent.Of
+		}
+	}
+	if v, _ := l.owner.root.(*types.Var); v == nil || w.holders[v].status == lent {
+		return loan{}
+	}
+	return l
 }
 
 // loanIn returns the live loan whose bytes one of e's results has.
 func (w *walk) loanIn(e ast.Expr, result int) (found loan) {
-	w.bytesIn(e, result, func(part ast.Expr) {
-		if call, ok := part.(*ast.CallExpr); ok && w.calleeOf(call).lends() {
-			found = w.loanFrom(call)
+	w.bytesIn(e, result, func(part ast.Expr, result int) {
+		if call, ok := part.(*ast.CallExpr); ok {
+			if l := w.loanFrom(call, result); l.from != nil {
+				found = l
+			}
 		} else if l := w.loans[w.local(part)]; l.from != nil && l.end == nil {
 			found = l
 		}
@@ -36,10 +49,10 @@ func (w *walk) loanIn(e ast.Expr, result int) (found loan) {
 }
 
 // bytesIn calls f for each variable or call whose bytes one of e's results has, uncopied.
-func (c *checker) bytesIn(e ast.Expr, result int, f func(ast.Expr)) {
+func (c *checker) bytesIn(e ast.Expr, result int, f func(part ast.Expr, result int)) {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
-		f(e)
+		f(e, 0)
 	case *ast.SliceExpr:
 		if size := c.info.Types[e.Max].Value; !isZero(size) && (isBytes(c.info.TypeOf(e)) || !isZero(c.info.Types[e.High].Value)) {
 			c.bytesIn(e.X, 0, f)
@@ -63,7 +76,7 @@ func (c *checker) bytesIn(e ast.Expr, result int, f func(ast.Expr)) {
 	}
 }
 
-func (c *checker) bytesInCall(call *ast.CallExpr, result int, f func(ast.Expr)) {
+func (c *checker) bytesInCall(call *ast.CallExpr, result int, f func(part ast.Expr, result int)) {
 	results := c.results(call)
 	switch {
 	case result >= len(results) || !isSlice(results[result]):
@@ -77,7 +90,7 @@ func (c *checker) bytesInCall(call *ast.CallExpr, result int, f func(ast.Expr)) 
 			}
 		}
 	default:
-		f(call)
+		f(call, result)
 	}
 }
 
@@ -113,13 +126,25 @@ func isBytes(t types.Type) bool {
 }
 
 func (w *walk) endLoansAt(call *ast.CallExpr) {
-	var owner place
 	switch e := w.calleeOf(call); {
 	case e.name == "Peek" && w.asksBuffered(): // and so may well be of bytes that are there
 	case e.endsLoans():
-		owner = w.placeOf(e.receiver)
+		w.endLoans(w.receiverOf(call), call)
 	case e.reads() >= 0 && e.reads() < len(call.Args):
-		owner = w.placeOf(call.Args[e.reads()])
+		if owner, t := w.readerIn(call.Args[e.reads()]); among(typeName(t), "Reader Buffer") {
+			w.endLoans(owner, call)
+		}
+	default:
+		for _, owner := range w.lendingOf(e).Ends {
+			w.endLoans(w.placeAt(call, owner), call)
+		}
+	}
+}
+
+func (w *walk) endLoans(owner place, call *ast.CallExpr) {
+	// The function's caller may know that a Peek is of bytes that are there.
+	if _, ok := w.argumentOf(owner); ok && w.calleeOf(call).name != "Peek" {
+		w.ended[owner] = true
 	}
 	for v, l := range w.loans {
 		if l.owner == owner && l.end == nil {
@@ -131,12 +156,9 @@ func (w *walk) endLoansAt(call *ast.CallExpr) {
 
 // asksBuffered reports whether the function asks a Reader how much it has buffered.
 func (w *walk) asksBuffered() bool {
-	for n := range ast.Preorder(w.fn) {
-		if call, ok := n.(*ast.CallExpr); ok && w.calleeOf(call).of == "Reader" && w.calleeOf(call).name == "Buffered" {
-			return true
-		}
-	}
-	return false
+	return contains(w.fn, func(call *ast.CallExpr) bool {
+		return w.calleeOf(call).of == "Reader" && w.calleeOf(call).name == "Buffered"
+	})
 }
 
 func (w *walk) mentionLoan(v *types.Var, id *ast.Ident) {
@@ -147,15 +169,17 @@ func (w *walk) mentionLoan(v *types.Var, id *ast.Ident) {
 
 func (w *walk) reportStale(at ast.Node, v *types.Var) {
 	l := w.loans[v]
-	w.report(at, "%s has bytes borrowed from %s.%s, whose life ended at the %s on line %d: %s",
-		v.Name(), l.owner.name, w.calleeOf(l.from).name, w.calleeOf(l.end).name, w.lineOf(l.end.Pos()).number, w.mend(l))
+	w.report(at, "%s has bytes borrowed from %s, whose life ended at the %s on line %d: %s",
+		v.Name(), types.ExprString(l.from.Fun), w.calleeOf(l.end).name, w.lineOf(l.end.Pos()).number, w.mend(l))
 	delete(w.loans, v)
 }
 
 func (w *walk) mend(l loan) string {
-	switch w.calleeOf(l.from).of {
+	switch l.of {
 	case "Reader":
 		return "copy them first, or use Take"
+	case "Scanner":
+		return "copy them first, or use Text"
 	case "View", "Block":
 		return "copy them first, or release later"
 	}
@@ -191,9 +215,31 @@ func (w *walk) checkReturnedLoans(ret *ast.ReturnStmt) {
 	for _, e := range results {
 		if v := w.local(e); w.loans[v].end != nil {
 			w.reportStale(ret, v)
-		} else if l := w.loanIn(e, 0); l.from != nil && w.deferred[l.owner] {
-			w.report(ret, "this returns bytes borrowed from %s.%s, whose life the deferred call on %[1]s ends first: return a copy",
-				l.owner.name, w.calleeOf(l.from).name)
+		} else if l := w.loanIn(e, 0); l.of == "Buffer" && w.calleeOf(l.from).name == "Bytes" && w.isOwnBuffer(l.owner) {
+			w.report(ret, "this returns bytes borrowed from the local Buffer %s, which does not outlive the function: return %[1]s.Detach()", l.owner.name)
+		} else if l.from != nil && w.deferred[l.owner] {
+			w.report(ret, "this returns bytes borrowed from %s, whose life the deferred call on %s ends first: return a copy",
+				types.ExprString(l.from.Fun), l.owner.name)
 		}
 	}
+}
+
+// isOwnBuffer reports whether p is a Buffer that this function makes, and that nothing else can release.
+func (w *walk) isOwnBuffer(p place) bool {
+	v, _ := p.root.(*types.Var)
+	if v == nil || v.Kind() != types.LocalVar || typeName(v.Type()) != "Buffer" || !within(w.fn, v.Pos()) {
+		return false
+	}
+	if !w.deferred[p] && (!w.onlyIn(v, assigned, used, ended) || slices.ContainsFunc(w.mentions[v][1:], w.assigns)) {
+		return false
+	}
+	switch value := w.valueOf(w.mentions[v][0]).(type) {
+	case *ast.CallExpr:
+		return w.builtin(value) == "new" || w.calleeOf(value).isPlain(module)
+	case *ast.UnaryExpr:
+		_, literal := value.X.(*ast.CompositeLit)
+		return literal
+	}
+	_, pointer := v.Type().Underlying().(*types.Pointer)
+	return !pointer
 }

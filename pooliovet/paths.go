@@ -24,12 +24,17 @@ type state struct {
 	holders  map[*types.Var]holder
 	loans    map[*types.Var]loan
 	deferred map[place]bool                // whose Release is
+	ended    map[place]bool                // the arguments whose loans have been
+	wrapped  map[place]wrapper             // by the bufio.Reader that each reads
 	facts    map[string]bool               // the conditions that are known
 	values   map[*types.Var]constant.Value // of the variables that conditions compare with constants
 }
 
 func (s state) clone() state {
-	return state{maps.Clone(s.holders), maps.Clone(s.loans), maps.Clone(s.deferred), maps.Clone(s.facts), maps.Clone(s.values)}
+	return state{
+		maps.Clone(s.holders), maps.Clone(s.loans), maps.Clone(s.deferred), maps.Clone(s.ended), maps.Clone(s.wrapped),
+		maps.Clone(s.facts), maps.Clone(s.values),
+	}
 }
 
 func (s state) key() string {
@@ -42,6 +47,12 @@ func (s state) key() string {
 	}
 	for p := range s.deferred {
 		parts = append(parts, "d"+p.name)
+	}
+	for p := range s.ended {
+		parts = append(parts, "e"+p.name)
+	}
+	for p, r := range s.wrapped {
+		parts = append(parts, fmt.Sprintf("w%s %p %t", p.name, r.at, r.ahead))
 	}
 	for text, truth := range s.facts {
 		parts = append(parts, fmt.Sprint("f", text, truth))
@@ -59,11 +70,13 @@ type walk struct {
 	state
 	fn       ast.Node
 	repeated map[string]int // how often each condition is tested or set
+	exits    []exit
 }
 
-func (c *checker) followPaths(fn ast.Node, graph *cfg.CFG) {
+// followPaths reports the mistakes in a function, and returns what it does to its callers' loans.
+func (c *checker) followPaths(fn ast.Node, graph *cfg.CFG) lending {
 	if graph == nil || !c.concerned(fn) {
-		return
+		return lending{}
 	}
 	type step struct {
 		block *cfg.Block
@@ -75,7 +88,10 @@ func (c *checker) followPaths(fn ast.Node, graph *cfg.CFG) {
 	}
 	w := &walk{checker: c, fn: fn}
 	w.countConditions(graph)
-	start := state{map[*types.Var]holder{}, map[*types.Var]loan{}, map[place]bool{}, map[string]bool{}, map[*types.Var]constant.Value{}}
+	start := state{
+		map[*types.Var]holder{}, map[*types.Var]loan{}, map[place]bool{}, map[place]bool{}, map[place]wrapper{},
+		map[string]bool{}, map[*types.Var]constant.Value{},
+	}
 	queue := []step{{graph.Blocks[0], start}}
 	for seen := map[visit]bool{}; len(queue) > 0 && len(seen) < maxSteps; queue = queue[1:] {
 		block := queue[0].block
@@ -94,21 +110,28 @@ func (c *checker) followPaths(fn ast.Node, graph *cfg.CFG) {
 			}
 		}
 	}
+	if len(queue) > 0 {
+		return lending{}
+	}
+	return w.lending()
 }
 
-// concerned reports whether a function has any value of poolio's.
+// concerned reports whether a function has any value of poolio's, or a call that deals in one.
 func (c *checker) concerned(fn ast.Node) bool {
-	for n := range ast.Preorder(fn) {
-		if e, ok := n.(ast.Expr); ok && typeName(c.info.TypeOf(e)) != "" {
-			return true
-		}
-	}
-	return false
+	return contains(fn, func(e ast.Expr) bool { return typeName(c.info.TypeOf(e)) != "" }) ||
+		contains(fn, func(call *ast.CallExpr) bool {
+			e := c.calleeOf(call)
+			return e.isPoolio() || !c.lendingOf(e).isEmpty()
+		})
 }
 
 // pass takes the state through a block, and reports whether the path goes on.
 func (w *walk) pass(block *cfg.Block) bool {
 	switch block.Kind {
+	case cfg.KindRangeLoop:
+		if call, ok := ast.Unparen(block.Stmt.(*ast.RangeStmt).X).(*ast.CallExpr); ok && w.calleeOf(call).of == "Reader" {
+			w.endLoans(w.receiverOf(call), call) // Lines reads before each turn, and to find its end
+		}
 	case cfg.KindRangeBody:
 		w.turn(block.Stmt.(*ast.RangeStmt))
 	case cfg.KindRangeDone, cfg.KindForDone:
@@ -146,6 +169,7 @@ func (w *walk) step(n ast.Node) bool {
 		w.evaluateAll(n.Results)
 		w.checkReturnedLoans(n)
 		w.checkHoldersAt(n)
+		w.noteExit(n)
 	case *ast.ExprStmt:
 		w.evaluate(n)
 		if call, ok := n.X.(*ast.CallExpr); ok {
@@ -180,8 +204,13 @@ func (w *walk) evaluate(n ast.Node) {
 				w.mentionLoan(v, n)
 			}
 		case *ast.CallExpr:
+			closed := w.closedBy(n)
 			w.evaluate(n.Fun)
 			w.evaluateAll(n.Args)
+			if closed != nil {
+				w.holders[closed] = holder{status: released, at: n}
+			}
+			w.followWrappers(n)
 			w.dropAltered(n)
 			w.releaseAt(n)
 			w.endLoansAt(n)
@@ -230,8 +259,8 @@ func (w *walk) turn(loop *ast.RangeStmt) {
 		w.loans[v] = l
 	}
 	if call, ok := ast.Unparen(loop.X).(*ast.CallExpr); ok && loop.Key != nil {
-		if e, v := w.calleeOf(call), w.local(loop.Key); e.of == "View" && e.name == "Chunks" && v != nil {
-			w.loans[v] = w.loanFrom(call)
+		if e, v := w.calleeOf(call), w.local(loop.Key); e.lends() && v != nil && isSlice(v.Type()) && w.followed(v, assigned) {
+			w.loans[v] = w.loanFrom(call, 0)
 		}
 	}
 }
@@ -244,9 +273,9 @@ func (w *walk) overwrite(e ast.Expr) {
 		delete(w.loans, v)
 	}
 	if p := w.placeOf(e); p.root != nil {
-		changed := func(other place) bool { return other.root == p.root && strings.HasPrefix(other.name+".", p.name+".") }
-		maps.DeleteFunc(w.loans, func(_ *types.Var, l loan) bool { return l.end == nil && changed(l.owner) })
-		maps.DeleteFunc(w.deferred, func(owner place, _ bool) bool { return changed(owner) })
+		maps.DeleteFunc(w.loans, func(_ *types.Var, l loan) bool { return l.end == nil && p.has(l.owner) })
+		maps.DeleteFunc(w.deferred, func(owner place, _ bool) bool { return p.has(owner) })
+		maps.DeleteFunc(w.wrapped, func(inner place, _ wrapper) bool { return p.has(inner) })
 		w.forget(p)
 	}
 }

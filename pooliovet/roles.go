@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 )
@@ -25,8 +27,12 @@ func (c *checker) roleOf(e ast.Expr) role {
 	switch parent, child := c.parent(e); parent := parent.(type) {
 	case *ast.SelectorExpr:
 		return c.roleInMethod(parent)
+	case *ast.UnaryExpr:
+		if parent.Op == token.AND && among(typeName(c.info.TypeOf(e)), "Buffer Writer") {
+			return c.roleOf(parent)
+		}
 	case *ast.CallExpr:
-		if c.onlyUses(parent, position(parent.Args, child)) {
+		if !isFunc(c.info.TypeOf(e)) && c.onlyUses(parent, position(parent.Args, child)) {
 			return used
 		}
 	case *ast.ReturnStmt:
@@ -42,13 +48,7 @@ func (c *checker) roleOf(e ast.Expr) role {
 }
 
 func (c *checker) roleInMethod(method *ast.SelectorExpr) role {
-	ends := "Flush Close"
-	switch typeName(c.info.TypeOf(method.X)) {
-	case "View":
-		ends = "Release"
-	case "Block":
-		ends = "Release Freeze"
-	}
+	ends := cmp.Or(enders[typeName(c.info.TypeOf(method.X))], "Flush Close")
 	parent, child := c.parent(method)
 	call, ok := parent.(*ast.CallExpr)
 	switch {
@@ -69,11 +69,11 @@ func (c *checker) onlyUses(call *ast.CallExpr, i int) bool {
 	if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && c.info.Selections[sel] != nil && c.info.Selections[sel].Kind() == types.MethodExpr {
 		return false
 	}
-	// A subscription flushes its sink, and a new Writer may be the very one that it was given.
-	if e.isPoolio() && (e.pkg != module && e.name == "WriteTo" || among(e.name, "NewWriter NewWriterSize")) {
+	// A subscription flushes its sink, a new Writer may be the very one that it was given, and a ReadWriter has its methods.
+	if e.isPoolio() && (e.pkg != module && e.name == "WriteTo" || among(e.name, "NewWriter NewWriterSize NewReadWriter")) {
 		return false
 	}
-	return e.onlyUses() || slices.Contains(c.summaryOf(e.fn).Uses, i)
+	return e.onlyUses(i) || slices.Contains(c.summaryOf(e.fn).Uses, i)
 }
 
 // onlyIn reports whether each mention of v has one of the roles. One in a closure can only be a use.

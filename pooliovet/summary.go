@@ -56,7 +56,7 @@ func (c *checker) prove(sig *types.Signature, decl *ast.FuncDecl) *summary {
 	s := new(summary)
 	for i := range sig.Params().Len() {
 		p := sig.Params().At(i)
-		if (among(typeName(p.Type()), "View Block Writer BatchWriter") || p.Type().String() == "io.Writer") && c.onlyIn(p, assigned, used) {
+		if (among(typeName(p.Type()), "View Block Buffer Writer BatchWriter PipeWriter") || p.Type().String() == "io.Writer") && c.onlyIn(p, assigned, used) {
 			s.Uses = append(s.Uses, i)
 		}
 	}

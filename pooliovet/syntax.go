@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 )
 
 // This file answers questions about syntax that have nothing to do with poolio.
@@ -116,10 +117,88 @@ func (c *checker) placeOf(e ast.Expr) place {
 		}
 	case *ast.SelectorExpr:
 		if p := c.placeOf(e.X); p.root != nil {
+			if s := c.info.Selections[e]; s != nil {
+				p = p.embedded(s.Recv(), s.Index())
+			}
 			return place{p.root, p.name + "." + e.Sel.Name}
+		}
+	case *ast.UnaryExpr:
+		if e.Op == token.AND {
+			return c.placeOf(e.X)
 		}
 	}
 	return place{}
+}
+
+// embedded returns the field of p, whose type is t, that the field or method at an index is promoted from.
+// So conn.Peek and conn.Reader.Peek are of one place.
+func (p place) embedded(t types.Type, index []int) place {
+	for _, i := range index[:len(index)-1] {
+		if pointer, ok := t.Underlying().(*types.Pointer); ok {
+			t = pointer.Elem()
+		}
+		fields, ok := t.Underlying().(*types.Struct)
+		if !ok {
+			return place{}
+		}
+		p.name, t = p.name+"."+fields.Field(i).Name(), fields.Field(i).Type()
+	}
+	return p
+}
+
+// has reports whether other is p or one of its fields.
+func (p place) has(other place) bool {
+	return other.root == p.root && strings.HasPrefix(other.name+".", p.name+".")
+}
+
+// receiverOf returns the place that a method is called on.
+func (c *checker) receiverOf(call *ast.CallExpr) place {
+	method, _ := ast.Unparen(call.Fun).(*ast.SelectorExpr)
+	if s := c.info.Selections[method]; s != nil && s.Kind() == types.MethodVal {
+		if p := c.placeOf(method.X); p.root != nil {
+			return p.embedded(s.Recv(), s.Index())
+		}
+	}
+	return place{}
+}
+
+// readerIn returns the place whose Read method e has, and the type of that.
+func (c *checker) readerIn(e ast.Expr) (place, types.Type) {
+	if p := c.placeOf(e); p.root != nil {
+		found, index, _ := types.LookupFieldOrMethod(c.info.TypeOf(e), true, nil, "Read")
+		if read, ok := found.(*types.Func); ok && read.Signature().Recv() != nil {
+			return p.embedded(c.info.TypeOf(e), index), read.Signature().Recv().Type()
+		}
+	}
+	return place{}, types.Typ[types.Invalid]
+}
+
+// valueOf returns what e was declared as, if it is a variable that is never assigned again, or else e.
+func (c *checker) valueOf(e ast.Expr) ast.Expr {
+	if mentions := c.mentions[c.local(e)]; len(mentions) > 0 && !slices.ContainsFunc(mentions[1:], c.assigns) {
+		left, right := sides(c.parents[mentions[0]])
+		if i := position(left, mentions[0]); i >= 0 && len(left) == len(right) {
+			return ast.Unparen(right[i])
+		}
+	}
+	return ast.Unparen(e)
+}
+
+// contains reports whether in, which may be nil, has a node of type N that passes a test.
+func contains[N ast.Node](in ast.Node, test func(N) bool) bool {
+	if in == nil {
+		return false
+	}
+	for n := range ast.Preorder(in) {
+		if n, ok := n.(N); ok && test(n) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *checker) inTest(n ast.Node) bool {
+	return strings.HasSuffix(c.lineOf(n.Pos()).file, "_test.go")
 }
 
 // builtin returns the name of the built-in function that a call is of, or "".
@@ -145,6 +224,11 @@ func (c *checker) results(call *ast.CallExpr) (list []types.Type) {
 }
 
 func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
+
+func isFunc(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Signature)
+	return ok
+}
 
 func isBool(t types.Type) bool { return types.Identical(t.Underlying(), types.Typ[types.Bool]) }
 

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 )
 
 // checkWriter reports a new writer that is used, stays in its function, and is never flushed.
@@ -15,6 +16,9 @@ func (c *checker) checkWriter(call *ast.CallExpr) {
 		return
 	}
 	c.checkWriterIn(c.local(c.target(call, 0)), call)
+	if pair, ok := c.parents[call].(*ast.CallExpr); ok && c.calleeOf(pair).isPlain(module) && c.calleeOf(pair).name == "NewReadWriter" {
+		c.checkWriterIn(c.local(c.target(pair, 0)), call)
+	}
 	if c.roleOf(call) == used && c.writes(call) {
 		c.report(call, "this %s is never flushed or closed, so its last bytes may be lost: keep it in a variable, and call its Close",
 			typeName(c.info.TypeOf(call)))
@@ -39,11 +43,13 @@ func (c *checker) checkWriterIn(v *types.Var, at ast.Node) {
 
 // writes reports whether a mention of a writer may give it bytes.
 func (c *checker) writes(e ast.Expr) bool {
-	switch parent, _ := c.parent(e); parent := parent.(type) {
+	switch parent, child := c.parent(e); parent := parent.(type) {
+	case *ast.UnaryExpr:
+		return c.writes(parent)
 	case *ast.SelectorExpr:
-		return !among(parent.Sel.Name, "Size Buffered Available AvailableBuffer Reset Resume Release")
+		return strings.HasPrefix(parent.Sel.Name, "Write") && parent.Sel.Name != "WriteTo" || parent.Sel.Name == "ReadFrom"
 	case *ast.CallExpr:
-		return true
+		return typeName(c.info.TypeOf(e)) != "ReadWriter" || c.calleeOf(parent).takesWriter(position(parent.Args, child))
 	}
 	return false
 }

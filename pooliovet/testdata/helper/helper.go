@@ -23,7 +23,7 @@ func Greet(w io.Writer) { io.WriteString(w, "hello") } // want Greet:`uses \[0\]
 
 // These break the rule, and lose nothing.
 
-func Finish(v poolio.View) { v.Release() }
+func Finish(v poolio.View) { v.Release() } // want Finish:`lends \[\], ends \[{0 }\]`
 
 var cached poolio.View
 
