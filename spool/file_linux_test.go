@@ -56,7 +56,7 @@ func TestFullDiskKeepsWhatWasCounted(t *testing.T) {
 
 func TestKilledProcessLeavesNothing(t *testing.T) {
 	if dir := os.Getenv(childDir); dir != "" {
-		if _, err := spool.New(spool.Config{Memory: 1, Dir: dir}).Write(testio.Bytes(1000)); err != nil {
+		if _, err := spool.New(spool.Config{Memory: 1, Dir: dir}).Write(testio.Bytes(1000)); err != nil { //pooliovet:ignore the process is killed with it open
 			t.Fatal(err)
 		}
 		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
