@@ -111,8 +111,7 @@ func (w *walk) noteExit(ret *ast.ReturnStmt) {
 	if len(results) == 0 {
 		results = namedResults(w.fn)
 	}
-	succeeds, known := w.succeeds(results)
-	if w.signature() == nil || known && !succeeds || len(results) > 0 && w.isNewError(results[len(results)-1]) {
+	if w.signature() == nil || len(results) > 0 && w.fails(results[len(results)-1]) {
 		return
 	}
 	x := exit{ret, map[int]loan{}, w.ended}
@@ -124,9 +123,14 @@ func (w *walk) noteExit(ret *ast.ReturnStmt) {
 	w.exits = append(w.exits, x)
 }
 
-func (w *walk) isNewError(e ast.Expr) bool {
-	t := w.info.TypeOf(e)
-	return t != nil && isError(t) && w.isFailure(e)
+// fails reports whether a last result is an error that is not nil. A false is no failure: it may mean "nothing was
+// read" or "this is a copy".
+func (w *walk) fails(last ast.Expr) bool {
+	if t := w.info.TypeOf(last); t == nil || !isError(t) {
+		return false
+	}
+	succeeds, known := w.recall(isNil(last))
+	return known && !succeeds || w.isFailure(last)
 }
 
 // lending returns what the exits agree on.

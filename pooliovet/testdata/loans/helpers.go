@@ -169,3 +169,18 @@ func buffersThatLive(given *poolio.Buffer, keep func(*poolio.Buffer)) (a, b, c, 
 	defer detached.Release()
 	return given.Bytes(), same.Bytes(), kept.Bytes(), detached.Detach()
 }
+
+func nextIfReady(r *poolio.Reader) ([]byte, bool) {
+	if r.Buffered() == 0 {
+		return nil, false
+	}
+	p, _ := r.Next(1)
+	return p, true
+}
+
+func nothingWasRead(r *poolio.Reader) {
+	p, _ := r.Next(1)
+	if _, ok := nextIfReady(r); !ok {
+		use(p)
+	}
+}
