@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -18,9 +19,17 @@ const query = `{"search":"bolts","filter":{"tags":["steel"],"in_stock":true},"pa
 
 var request = fmt.Appendf(nil, "POST / HTTP/1.1\r\nHost: bench\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", len(query), query)
 
+// dial connects with TLS, unless secure is nil.
+func dial(address string, secure *tls.Config) (net.Conn, error) {
+	if secure == nil {
+		return net.Dial("tcp", address)
+	}
+	return tls.Dial("tcp", address, secure)
+}
+
 // converse makes n requests on one connection, and gives each reply and its delay to got.
-func converse(address string, n int, got func(reply []byte, delay time.Duration) error) error {
-	conn, err := net.Dial("tcp", address)
+func converse(address string, secure *tls.Config, n int, got func(reply []byte, delay time.Duration) error) error {
+	conn, err := dial(address, secure)
 	if err != nil {
 		return err
 	}
@@ -51,8 +60,8 @@ func converse(address string, n int, got func(reply []byte, delay time.Duration)
 	return nil
 }
 
-func replyOf(address string) (reply []byte, err error) {
-	err = converse(address, 1, func(got []byte, _ time.Duration) error {
+func replyOf(address string, secure *tls.Config) (reply []byte, err error) {
+	err = converse(address, secure, 1, func(got []byte, _ time.Duration) error {
 		reply = got
 		return nil
 	})
@@ -60,12 +69,12 @@ func replyOf(address string) (reply []byte, err error) {
 }
 
 // load has some clients make n requests each, checks every reply, and returns the delays in nanoseconds.
-func load(address string, clients, n int, want []byte) (measure.Samples, error) {
+func load(address string, secure *tls.Config, clients, n int, want []byte) (measure.Samples, error) {
 	delays, errs := make([]measure.Samples, clients), make([]error, clients)
 	var all sync.WaitGroup
 	for i := range clients {
 		all.Go(func() {
-			errs[i] = converse(address, n, func(reply []byte, delay time.Duration) error {
+			errs[i] = converse(address, secure, n, func(reply []byte, delay time.Duration) error {
 				if !bytes.Equal(reply, want) {
 					return fmt.Errorf("the reply of %s is not the example's: %.80q", address, reply)
 				}

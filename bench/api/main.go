@@ -1,105 +1,89 @@
 // Api measures examples/jsonapi beside the same server on encoding/json.
 //
-//	go run ./api [-rounds 11] [-clients 16] [-requests 200]
+//	go run ./api [-rounds 9] [-clients 16] [-requests 150]
 //
-// It needs Linux, and prints a table for docs/performance.md. Each server is a process of its own, and
+// It needs Linux, and prints tables with TLS and without. Each server is a process of its own, and
 // they take turns. A ratio above 1 is in poolio's favour.
 package main
 
 import (
+	"crypto/tls"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/poolio/poolio/bench/internal/child"
+	"github.com/poolio/poolio/bench/internal/contest"
+	"github.com/poolio/poolio/bench/internal/traffic"
 	"github.com/poolio/poolio/internal/measure"
 )
 
-// target is how many times the twin's requests the example should serve in a second of CPU time.
-const target = 1.5
-
 func main() {
-	example := flag.String("twin", "", "be the twin of the example at this `address`")
-	rounds := flag.Int("rounds", 11, "how many turns each server has")
+	page := flag.String("twin", "", "be the twin, with the example's reply in this `file`")
+	cert := flag.String("cert", "", "with -twin, a PEM `file` with a certificate, to serve TLS")
+	key := flag.String("key", "", "with -twin, a PEM `file` with the key of -cert")
 	clients := flag.Int("clients", 16, "connections, each with one request at a time")
-	requests := flag.Int("requests", 200, "requests on each connection in a turn")
-	flag.Parse()
-	var err error
-	switch {
-	case *example != "":
-		err = serveTwin(*example)
-	case min(*rounds, *clients, *requests) < 1:
-		err = errors.New("-rounds, -clients and -requests must be at least 1")
-	default:
-		err = compare(*rounds, *clients, *requests)
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "api:", err)
-		os.Exit(1)
-	}
+	requests := flag.Int("requests", 150, "requests on each connection in a turn")
+	contest.Main("api", func(dir string, rounds int) error {
+		switch {
+		case *page != "":
+			_ = os.Remove(dir) // a server is killed, and could not do so later
+			return serveTwin(*page, *cert, *key)
+		case min(*clients, *requests) < 1:
+			return errors.New("-clients and -requests must be at least 1")
+		}
+		return job{dir, rounds, *clients, *requests}.compare()
+	})
 }
 
-func compare(rounds, clients, requests int) error {
-	dir, err := os.MkdirTemp("", "poolio-api-")
+type job struct {
+	dir                       string
+	rounds, clients, requests int
+}
+
+func (j job) compare() error {
+	program, err := child.Build(j.dir, "jsonapi")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	program, err := child.Build(dir, "jsonapi")
+	cert, err := traffic.NewCertificate(j.dir)
 	if err != nil {
 		return err
 	}
-	ours, err := child.Start(program, "-addr", "127.0.0.1:0")
+	if err := j.printTable(program, "over TLS", cert.Client, "-cert", cert.CertFile, "-key", cert.KeyFile); err != nil {
+		return err
+	}
+	return j.printTable(program, "without TLS", nil)
+}
+
+func (j job) printTable(program, how string, secure *tls.Config, flags ...string) error {
+	ours, err := child.Start(program, append(flags, "-addr", "127.0.0.1:0")...)
 	if err != nil {
 		return err
 	}
 	defer ours.Stop()
-	theirs, err := child.Start(os.Args[0], "-twin", ours.Address)
+	want, err := replyOf(ours.Address, secure)
+	if err != nil {
+		return err
+	}
+	page := filepath.Join(j.dir, "page.json")
+	if err := os.WriteFile(page, want, 0o600); err != nil {
+		return err
+	}
+	theirs, err := child.Start(os.Args[0], append(flags, "-twin", page)...)
 	if err != nil {
 		return err
 	}
 	defer theirs.Stop()
-	return takeTurns([2]*child.Server{ours, theirs}, rounds, clients, requests)
-}
-
-func takeTurns(servers [2]*child.Server, rounds, clients, requests int) error {
-	want, err := replyOf(servers[0].Address)
-	if err != nil {
-		return err
+	side := func(name string, s *child.Server) contest.Side {
+		return contest.Server(name, s, float64(j.clients*j.requests), func(address string) (measure.Samples, error) {
+			return load(address, secure, j.clients, j.requests, want)
+		})
 	}
-	var cpu, delay, peak [2]measure.Samples
-	for round := range 1 + rounds {
-		for turn := range servers {
-			i := (round + turn) % len(servers)
-			before := servers[i].CPU()
-			delays, err := load(servers[i].Address, clients, requests, want)
-			if err != nil {
-				return err
-			}
-			if round > 0 { // the first warms up
-				cpu[i] = append(cpu[i], (servers[i].CPU()-before)/float64(len(delays)))
-				delay[i] = append(delay[i], delays.Quantile(0.99))
-			}
-		}
-	}
-	for i, s := range servers {
-		_, most := s.Resident()
-		peak[i] = measure.Samples{most}
-	}
-	fmt.Printf("| %d clients, replies of %s | poolio | `encoding/json` | Ratio |\n|---|---|---|---|\n", clients, measure.Size(float64(len(want))))
-	printCosts(fmt.Sprintf("Requests per CPU second (target %g×)", target), cpu, func(nanos float64) string { return measure.Number(1e9 / nanos) })
-	printCosts("99th-percentile delay", delay, measure.Duration)
-	printCosts("Peak resident memory", peak, measure.Size)
-	return nil
-}
-
-// printCosts prints the medians, and the median and quartiles of the rounds' own ratios.
-func printCosts(figure string, costs [2]measure.Samples, format func(float64) string) {
-	r := costs[1].Over(costs[0])
-	ratio := measure.Number(r.Median()) + "×"
-	if len(r) > 1 {
-		ratio += fmt.Sprintf(" (%s–%s)", measure.Number(r.Quantile(0.25)), measure.Number(r.Quantile(0.75)))
-	}
-	fmt.Printf("| %s | %s | %s | %s |\n", figure, format(costs[0].Median()), format(costs[1].Median()), ratio)
+	title := fmt.Sprintf("%d clients, replies of %s, HTTP/1.1 %s", j.clients, measure.Size(float64(len(want))), how)
+	table, err := contest.Table(title, "Requests", j.rounds, side("poolio", ours), side("`encoding/json`", theirs))
+	fmt.Println(table)
+	return err
 }

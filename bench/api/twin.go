@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"strconv"
 	"time"
 )
@@ -38,9 +39,9 @@ type receipt struct {
 	} `json:"records"`
 }
 
-// serveTwin serves the records of the example at an address, with the standard library alone.
-func serveTwin(example string) error {
-	reply, err := replyOf(example)
+// serveTwin serves the records of a reply in a file, with the standard library alone.
+func serveTwin(file, cert, key string) error {
+	reply, err := os.ReadFile(file)
 	if err != nil {
 		return err
 	}
@@ -54,13 +55,16 @@ func serveTwin(example string) error {
 	}
 	fmt.Println("listening on", l.Addr())
 	server := &http.Server{Handler: twin{page}, ReadTimeout: 30 * time.Second, WriteTimeout: time.Minute}
+	if cert != "" {
+		return server.ServeTLS(l, cert, key)
+	}
 	return server.Serve(l)
 }
 
 type twin struct{ page receipt }
 
 func (t twin) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, 4<<20))
+	body, err := readBody(w, r)
 	if err != nil || r.Method != http.MethodPost || !json.Valid(body) {
 		http.Error(w, "POST some JSON", http.StatusBadRequest)
 		return
@@ -68,6 +72,16 @@ func (t twin) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	// An Encoder writes from a pooled buffer, so it makes less garbage than Marshal.
 	_ = json.NewEncoder(wholeReply{w}).Encode(receipt{len(body), crc32.ChecksumIEEE(body), t.page.Records}) // the client checks it
+}
+
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	const limit = 4 << 20
+	if r.ContentLength < 0 || r.ContentLength > limit {
+		return io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+	}
+	body := make([]byte, r.ContentLength)
+	_, err := io.ReadFull(r.Body, body)
+	return body, err
 }
 
 // A wholeReply sends an Encoder's one write as the example would: with a length, and no newline.

@@ -17,6 +17,7 @@ import (
 	"os"
 
 	"github.com/poolio/poolio/bench/internal/child"
+	"github.com/poolio/poolio/bench/internal/traffic"
 	"github.com/poolio/poolio/internal/measure"
 )
 
@@ -43,17 +44,17 @@ func main() {
 }
 
 func compare(rounds, clients int, huge int64) error {
-	server := httptest.NewServer(http.HandlerFunc(upstream))
+	server := httptest.NewServer(http.HandlerFunc(traffic.Upstream))
 	defer server.Close()
 	behind := server.Listener.Addr().String()
 	fmt.Printf("| Body | Figure | %v | %v | %v |\n|---|---|---|---|---|\n", ways[0], ways[1], ways[2])
-	err := printCPU(behind, newBody(1e3), 1, rounds, clients, 400)
+	err := printCPU(behind, traffic.NewBody(1e3), 1, rounds, clients, 400)
 	if err == nil {
-		err = printCPU(behind, newBody(10e6), 1.5, rounds, clients, 3)
+		err = printCPU(behind, traffic.NewBody(10e6), 1.5, rounds, clients, 3)
 	}
 	for _, size := range []int64{huge / 10, huge} {
 		if err == nil && size > 0 {
-			err = printPeak(behind, newBody(size))
+			err = printPeak(behind, traffic.NewBody(size))
 		}
 	}
 	return err
@@ -64,7 +65,7 @@ func start(m way, behind string) (*child.Server, error) {
 }
 
 // printCPU prints the medians, and the median and quartiles of the rounds' own ratios.
-func printCPU(behind string, b body, target float64, rounds, clients, requests int) error {
+func printCPU(behind string, b traffic.Body, target float64, rounds, clients, requests int) error {
 	var proxies []*child.Server
 	for _, m := range ways {
 		p, err := start(m, behind)
@@ -87,7 +88,7 @@ func printCPU(behind string, b body, target float64, rounds, clients, requests i
 			}
 		}
 	}
-	fmt.Printf("| %s | CPU time of a request (target %g×) | %s |", measure.Size(float64(b.size)), target, measure.Duration(cpu[0].Median()))
+	fmt.Printf("| %s | CPU time of a request (target %g×) | %s |", measure.Size(float64(b.Size)), target, measure.Duration(cpu[0].Median()))
 	for _, ours := range cpu[1:] {
 		r := cpu[0].Over(ours)
 		fmt.Printf(" %s, %s× (%s–%s) |", measure.Duration(ours.Median()),
@@ -98,14 +99,14 @@ func printCPU(behind string, b body, target float64, rounds, clients, requests i
 }
 
 // printPeak sends b once through a new process of each way.
-func printPeak(behind string, b body) error {
-	row := fmt.Sprintf("| %s | Peak resident memory |", measure.Size(float64(b.size)))
+func printPeak(behind string, b traffic.Body) error {
+	row := fmt.Sprintf("| %s | Peak resident memory |", measure.Size(float64(b.Size)))
 	for _, m := range ways {
 		p, err := start(m, behind)
 		if err != nil {
 			return err
 		}
-		err = post(p.Address, b)
+		err = b.Post(client, "http://"+p.Address)
 		_, peak := p.Resident()
 		p.Stop()
 		if err != nil {

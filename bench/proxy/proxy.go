@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
-	"sync"
 
+	"github.com/poolio/poolio/bench/internal/arrays"
 	"github.com/poolio/poolio/httpbuf"
 	"github.com/poolio/poolio/spool"
 )
@@ -51,7 +51,7 @@ func newProxy(m way, upstream string) http.Handler {
 		BufferPool: httpbuf.ProxyPool(nil),
 	}
 	if m == readAll {
-		proxy.BufferPool = &arrayPool{sync.Pool{New: func() any { return new(array) }}}
+		proxy.BufferPool = new(arrays.Pool)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		release, err := m.buffer(w, r)
@@ -63,14 +63,6 @@ func newProxy(m way, upstream string) http.Handler {
 		proxy.ServeHTTP(w, r)
 	})
 }
-
-type array = [32 << 10]byte
-
-// arrayPool is the BufferPool that a proxy without poolio would have.
-type arrayPool struct{ arrays sync.Pool }
-
-func (p *arrayPool) Get() []byte  { return p.arrays.Get().(*array)[:] }
-func (p *arrayPool) Put(b []byte) { p.arrays.Put((*array)(b)) }
 
 func serveProxy(m way, upstream string) error {
 	l, err := net.Listen("tcp", "127.0.0.1:0")
