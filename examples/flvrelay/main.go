@@ -72,5 +72,6 @@ func run(addr string, c config) error {
 	if server.Shutdown(grace) != nil {
 		return server.Close()
 	}
+	r.wait(grace)
 	return nil
 }

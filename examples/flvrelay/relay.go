@@ -5,6 +5,7 @@ import (
 	"errors"
 	"expvar"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"sync"
@@ -26,6 +27,7 @@ type relay struct {
 	running context.Context
 	pool    *poolio.Pool
 	config
+	playing sync.WaitGroup // the viewers
 
 	mu      sync.Mutex
 	streams map[string]*stream
@@ -92,27 +94,39 @@ func (r *relay) view(w http.ResponseWriter, req *http.Request) {
 	if req.Method == http.MethodHead {
 		return
 	}
+	w.Header().Set("Connection", "close")
 	control := http.NewResponseController(w)
 	v := s.join(req.Context(), func() { _ = control.Flush() })
 	if v == nil {
 		return
 	}
-	defer func() { _ = v.subscription.Close() }()
-
-	// The deadline frees a write that is stalled. It must not be set once the handler has returned.
-	brokenOff := make(chan struct{})
-	stop := context.AfterFunc(s.abandoned, func() {
-		defer close(brokenOff)
-		_ = control.SetWriteDeadline(time.Unix(1, 0))
-	})
-	defer func() {
-		if !stop() {
-			<-brokenOff
+	r.playing.Add(1) // while the server's Shutdown still waits for this request
+	out, err := takeOver(control, req, r.pool)
+	if err != nil {
+		_ = v.subscription.Close()
+		r.playing.Done()
+		return
+	}
+	go func() { // once the handler has returned, net/http lets go of its buffers
+		defer r.playing.Done()
+		defer out.close()
+		defer func() { _ = v.subscription.Close() }()
+		defer context.AfterFunc(s.abandoned, out.breakOff)()
+		if v.play(out) == io.EOF { // there is nobody to tell of an error
+			out.end()
 		}
 	}()
-	out := poolio.NewWriter(w, poolio.WithPool(r.pool))
-	defer out.Release()
-	_ = v.play(req.Context(), out, control.Flush) // there is nobody to tell of an error
+}
+
+// wait returns when the viewers have gone, or ctx ends. It comes after the server's Shutdown, which
+// does not know of their connections.
+func (r *relay) wait(ctx context.Context) {
+	ctx, done := context.WithCancel(ctx)
+	go func() {
+		defer done()
+		r.playing.Wait()
+	}()
+	<-ctx.Done()
 }
 
 // open returns a new stream for path, or nil if it has one.

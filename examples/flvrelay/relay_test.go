@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -50,6 +51,7 @@ func newSite(t *testing.T, maxLag int64, patience time.Duration) site {
 func siteWith(t *testing.T, c config) site {
 	r := newRelay(t.Context(), pooliotest.NewPool(t), c)
 	server := httptest.NewServer(r.routes())
+	t.Cleanup(r.playing.Wait)
 	t.Cleanup(server.Close)
 	return site{r, t, server.URL}
 }
@@ -243,4 +245,24 @@ func TestMistakesGetAnErrorAndDisturbNoOtherStream(t *testing.T) {
 	_, _ = src.body.Write(inter(100)[:50])
 	src.end("400 Bad Request: the stream is cut short")
 	wantStream(t, "cut stream's", viewer, flvHeader, key(10))
+}
+
+func TestViewerOfHTTP10GetsNoChunks(t *testing.T) {
+	s := newSite(t, 1<<20, time.Minute)
+	src := s.source("/live")
+	conn, err := net.Dial("tcp", strings.TrimPrefix(s.url, "http://"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = conn.Close() }()
+	_, _ = io.WriteString(conn, "GET /live HTTP/1.0\r\n\r\n")
+	s.await("/live", func(stats streamStats) bool { return stats.Waiting == 1 })
+	tags := [][]byte{flvHeader, key(10_000), audio(100)}
+	src.send(tags...)
+	src.end("204")
+	wantStream(t, "HTTP/1.0", func() ([]byte, error) {
+		reply, err := io.ReadAll(conn)
+		_, body, _ := bytes.Cut(reply, []byte("\r\n\r\n"))
+		return body, err
+	}, tags...)
 }

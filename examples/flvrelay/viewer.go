@@ -29,24 +29,21 @@ func newViewer(s *stream) *viewer {
 }
 
 // play writes the stream to out until either fails or ends.
-func (v *viewer) play(ctx context.Context, out *poolio.Writer, flush func() error) error {
+func (v *viewer) play(out *response) error {
 	var batch [32]poolio.View
 	for headers := 1; ; headers = 0 {
-		n, err := v.subscription.NextBatch(ctx, batch[:])
+		n, err := v.subscription.NextBatch(context.Background(), batch[:])
 		if err != nil {
 			return err
 		}
 		last := v.subscription.Stats().Last
 		for i, msg := range batch[:n] {
 			if i < headers || v.catchUp(out, last-int64(n-1-i)) {
-				_, _ = out.WriteView(msg) // an error sticks until Flush
+				out.add(msg)
 			}
 			msg.Release()
 		}
-		if err := out.Flush(); err != nil {
-			return err
-		}
-		if err := flush(); err != nil {
+		if err := out.flush(); err != nil {
 			return err
 		}
 	}
@@ -54,7 +51,7 @@ func (v *viewer) play(ctx context.Context, out *poolio.Writer, flush func() erro
 
 // catchUp writes the setup that the client lacks for message n, and reports whether to send that
 // message. Only the latest setup is kept, so frames that are older than it are dropped.
-func (v *viewer) catchUp(out *poolio.Writer, n int64) bool {
+func (v *viewer) catchUp(out *response, n int64) bool {
 	if n != v.read+1 {
 		v.resume = v.stream.latest.Load()
 	}
@@ -65,7 +62,7 @@ func (v *viewer) catchUp(out *poolio.Writer, n int64) bool {
 		}
 		missed := v.resume.after(v.sent)
 		defer missed.Release()
-		_, _ = out.WriteView(missed)
+		out.add(missed)
 		v.resume = nil
 	}
 	v.sent = max(v.sent, n)
