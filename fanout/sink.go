@@ -50,6 +50,18 @@ func newSink(w io.Writer, pool *poolio.Pool) *sink {
 	return s
 }
 
+// send writes pieces, and notes the result.
+func (s *sink) send(pieces [][]byte) {
+	var n int
+	switch {
+	case len(pieces) == 1: // the usual batch of a subscriber that keeps up
+		n, s.err = s.Write(pieces[0])
+	case len(pieces) > 1:
+		n, s.err = s.SendSlices(pieces, s.settings.Pool)
+	}
+	s.written += int64(n)
+}
+
 func flushOf(w io.Writer) func() error {
 	switch w := w.(type) {
 	case interface{ FlushError() error }: // net/http's, whose Flush hides the error

@@ -34,23 +34,21 @@ func (s *Subscription) WriteTo(w io.Writer) (written int64, err error) {
 // stream feeds out until s has ended or out has failed.
 func (s *Subscription) stream(out *sink) {
 	for flushed := out.flush == nil; out.err == nil; {
-		pieces, ok := s.take(out, flushed)
-		switch {
-		case !ok:
+		pieces, more, ok := s.take(out, flushed)
+		if !ok {
 			return
-		case len(pieces) > 0:
-			var n int
-			n, out.err = out.SendSlices(pieces, out.settings.Pool)
-			out.written, flushed = out.written+int64(n), out.flush == nil
-		default:
+		}
+		out.send(pieces)
+		flushed = out.flush == nil
+		if !flushed && !more && out.err == nil {
 			out.err, flushed = out.flush(), true
 		}
 	}
 }
 
-// take replaces the batch with the next, and returns its bytes. If there are none it waits, or
-// returns none if out is yet to be flushed. It reports false at the end.
-func (s *Subscription) take(out *sink, flushed bool) (pieces [][]byte, ok bool) {
+// take replaces the batch with the next, and returns its bytes and whether more are due. If there are none
+// it waits, or returns none if out is yet to be flushed. At the end ok is false.
+func (s *Subscription) take(out *sink, flushed bool) (pieces [][]byte, more, ok bool) {
 	h := s.hub
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -61,11 +59,11 @@ func (s *Subscription) take(out *sink, flushed bool) (pieces [][]byte, ok bool) 
 			s.beginBatch()
 			if len(s.batch.pieces) > 0 {
 				s.busy = true
-				return s.batch.pieces, true
+				return s.batch.pieces, s.due(), true
 			}
 		case !flushed:
 			s.busy = true
-			return nil, true
+			return nil, false, true
 		case h.end != nil:
 			s.finish(h.end)
 		case out.conn == nil:
@@ -77,7 +75,7 @@ func (s *Subscription) take(out *sink, flushed bool) (pieces [][]byte, ok bool) 
 			}
 		}
 	}
-	return nil, false
+	return nil, false, false
 }
 
 func (s *Subscription) beginBatch() {
