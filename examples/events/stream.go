@@ -3,6 +3,7 @@ package main
 import (
 	"io"
 	"net/http"
+	"sync/atomic"
 	"time"
 )
 
@@ -13,7 +14,10 @@ type stream struct {
 	control            *http.ResponseController
 	heartbeat, timeout time.Duration
 
-	turn      chan struct{} // a lock for w and the fields below. It is fair, so a busy stream does not starve the beats
+	// These two are a lock for w and the fields below. It is fair, so a busy stream does not starve the beats.
+	users atomic.Int32  // that have it or want it
+	turn  chan struct{} // passes it on, and is left alone when nobody waits
+
 	timer     *time.Timer
 	unflushed bool // WriteTo may be inside an event, since it flushes only between them
 	stopped   bool
@@ -28,8 +32,17 @@ func startStream(w http.ResponseWriter, heartbeat, timeout time.Duration) *strea
 	return s
 }
 
-func (s *stream) lock()   { s.turn <- struct{}{} }
-func (s *stream) unlock() { <-s.turn }
+func (s *stream) lock() {
+	if s.users.Add(1) > 1 {
+		<-s.turn
+	}
+}
+
+func (s *stream) unlock() {
+	if s.users.Add(-1) > 0 {
+		s.turn <- struct{}{}
+	}
+}
 
 // extendDeadline replaces the server's WriteTimeout, which is for a whole response.
 func (s *stream) extendDeadline() {
