@@ -104,6 +104,7 @@ func TestEventsOutliveWriteTimeoutAndFreeAStalledClient(t *testing.T) {
 	for _, protocol := range []string{"HTTP1", "TLS", "HTTP2"} {
 		t.Run(protocol, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
+				testio.KeepPoolsApart(t)
 				hub := fanout.New(fanout.Config{MaxLag: 64 << 10})
 				server := eventServer(hub)
 				var returned atomic.Bool

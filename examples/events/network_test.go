@@ -6,7 +6,6 @@ import (
 	"log"
 	"net"
 	"net/http"
-	"runtime"
 	"testing"
 	"time"
 
@@ -26,13 +25,7 @@ type network struct {
 
 // serveInMemory runs server until the test's end. The protocol is "HTTP1", "TLS" or "HTTP2".
 func serveInMemory(t testing.TB, server *http.Server, protocol string) *network {
-	// In Go 1.25.0 the HTTP/2 server pools channels, and one must not pass in or out of a bubble.
-	emptyPools := func() {
-		runtime.GC()
-		runtime.GC()
-	}
-	emptyPools()
-	t.Cleanup(emptyPools)
+	testio.KeepPoolsApart(t)
 	n := &network{accepted: make(chan net.Conn), stalled: make(chan struct{}), closed: make(chan struct{}), test: t.Context()}
 	transport := &http.Transport{
 		DialContext: n.dial,

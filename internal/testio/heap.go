@@ -28,3 +28,10 @@ func Allocations(enough int, f func()) int {
 	}
 	return fewest
 }
+
+// KeepPoolsApart empties every sync.Pool now and at the test's end. It is for HTTP/2 in a synctest bubble: the
+// server of Go 1.25.0 pools channels, and one must not pass in or out of a bubble.
+func KeepPoolsApart(t testing.TB) {
+	LiveHeap()
+	t.Cleanup(func() { LiveHeap() })
+}
