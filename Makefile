@@ -67,4 +67,4 @@ fuzz:
 
 # "make bench ROWS='W1 P1'" measures only those rows.
 bench:
-	cd bench && go run . -write ../docs/performance.md $(ROWS)
+	cd bench && go run . -write $(ROWS)

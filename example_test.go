@@ -14,7 +14,17 @@ import (
 	"github.com/poolio/poolio"
 )
 
-// echo is the README's example.
+// Before: each body is allocated, several times over, and a long one is cut in silence.
+func echoBefore(w io.Writer, body io.Reader) error {
+	data, err := io.ReadAll(io.LimitReader(body, 1<<20))
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(data)
+	return err
+}
+
+// After: nothing is allocated.
 func echo(w io.Writer, body io.Reader) error {
 	v, err := poolio.ReadView(body, poolio.WithLimit(1<<20))
 	if err != nil {
@@ -22,15 +32,15 @@ func echo(w io.Writer, body io.Reader) error {
 	}
 	defer v.Release() // releasing twice, or never, corrupts nothing
 
-	_, err = v.WriteTo(w) // nothing was allocated
+	_, err = v.WriteTo(w)
 	return err
 }
 
 func Example() {
-	if err := echo(os.Stdout, strings.NewReader("hello\n")); err != nil {
+	if err := errors.Join(echoBefore(os.Stdout, strings.NewReader("hello ")), echo(os.Stdout, strings.NewReader("again"))); err != nil {
 		log.Fatal(err)
 	}
-	// Output: hello
+	// Output: hello again
 }
 
 func ExampleOption() {

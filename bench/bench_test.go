@@ -14,7 +14,7 @@ func TestRivalsAgreeAndTargetsNameThem(t *testing.T) {
 	dir := t.TempDir()
 	for _, r := range allRows() {
 		t.Run(r.id+" "+r.work, func(t *testing.T) {
-			if testing.Short() && regexp.MustCompile(`7\d(\.0)? MB|200 sizes|that file|golang_source|synthea|citm`).MatchString(r.work) {
+			if testing.Short() && regexp.MustCompile(`7\d(\.0)? MB|128 MB|200 sizes|that file|golang_source|synthea|citm`).MatchString(r.work) {
 				t.Skip("its input is large")
 			}
 			if strings.Contains(r.work, "all those documents") { // each has a row of its own
@@ -90,7 +90,7 @@ func TestTableKeepsOtherRowsAndShowsAMiss(t *testing.T) {
 	o := outcome{row: rows[1], entries: []entry{taking(ours, "poolio", 10), taking(peer, "slow", 30), taking(peer, "quick", 5), taking(limit, "least", 4)}}
 	got, err := withTable("top\n"+tableHead+"| A1 | first | kept |\n| A2 | second | old |\n\nend\n", rows, []outcome{o})
 	want := "top\n" + tableHead + "| A1 | first | kept |\n" +
-		"| A2 | second | 10.0 ns |  | 0.500× (0.500–0.500) quick | 4.00 ns | 0 B | 1× best peer (time): 0.500× |\n\nend\n"
+		"| A2 | second | 10.0 ns |  | 0.500× (0.500–0.500) quick | 4.00 ns | 0 B | **1× best peer (time): missed, 0.500×** |\n\nend\n"
 	if err != nil || got != want {
 		t.Errorf("error %v, page:\n%s", err, got)
 	}
@@ -106,9 +106,17 @@ func TestIdleHeapSeesABuffer(t *testing.T) {
 }
 
 func TestChartIsThatOfTheTable(t *testing.T) {
-	page, _ := os.ReadFile("../docs/performance.md")
-	committed, _ := os.ReadFile("../docs/performance.svg")
-	if drawn, err := chart(string(page)); err != nil || drawn != string(committed) || strings.Count(drawn, "<rect x") != 2+2*len(charted) {
+	page, _ := os.ReadFile(manualPage)
+	committed, _ := os.ReadFile(chartFile)
+	if drawn, err := chart(string(page)); err != nil || drawn != string(committed) || strings.Count(drawn, "<rect x") != 2+2*len(tableRows(string(page), programsHead))+len(features) {
 		t.Errorf("the chart is out of date, or lacks a bar: %v", err)
+	}
+}
+
+func TestEachFeatureIsOneRow(t *testing.T) {
+	for _, f := range features {
+		if rows := slices.DeleteFunc(allRows(), func(r row) bool { return r.work != f.work }); len(rows) != 1 {
+			t.Errorf("%d rows are %q", len(rows), f.work)
+		}
 	}
 }

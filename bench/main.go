@@ -1,9 +1,9 @@
 // Bench measures poolio beside common code and its peers.
 //
-//	go run . [-write FILE] [ROW...]
+//	go run . [-write] [ROW...]
 //
 // It is a module of its own, so that the peers never become dependencies of the
-// library. docs/performance.md has the method.
+// library. README.md has the method.
 package main
 
 import (
@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -26,26 +25,26 @@ import (
 func allRows() []row {
 	return slices.Concat(readRows(), fileRows(), poolRows(), frameRows(), lineRows(), scanRows(), idleRows(), writeRows(),
 		fanoutRows(), pipeRows(), jsonRows(), valueRows(), documentRows(), httpRows(), swapRows(), swapWriterRows(),
-		smallRows(), checkedRows())
+		smallRows(), everyByteRows(), checkedRows())
 }
 
 func main() {
 	plan := measure.Plan{}
 	flag.IntVar(&plan.Rounds, "rounds", 21, "rounds for each row")
 	flag.DurationVar(&plan.Turn, "turn", 40*time.Millisecond, "one rival's time in a round")
-	page := flag.String("write", "", "put the results in the table of this `page` of the manual, and draw its chart")
+	write := flag.Bool("write", false, "put the results in README.md and the manual, and draw the chart")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: bench [flags] [ROW...]\n\nA ROW is a name such as W1, or a name and some words of its work, such as J6/twitter.\nWith none, every row runs.")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	if err := run(plan, flag.Args(), *page); err != nil {
+	if err := run(plan, flag.Args(), *write); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(plan measure.Plan, ids []string, page string) error {
+func run(plan measure.Plan, ids []string, write bool) error {
 	if plan.Rounds < 1 {
 		return fmt.Errorf("-rounds is %d; it must be 1 or more", plan.Rounds)
 	}
@@ -75,10 +74,10 @@ func run(plan measure.Plan, ids []string, page string) error {
 		fmt.Println(o.details())
 		outcomes = append(outcomes, o)
 	}
-	if page == "" {
+	if !write {
 		return nil
 	}
-	return rewrite(page, outcomes)
+	return rewrite(outcomes)
 }
 
 func pick(ids []string) ([]row, error) {
@@ -97,18 +96,23 @@ func pick(ids []string) ([]row, error) {
 	return rows, nil
 }
 
-func rewrite(page string, outcomes []outcome) error {
-	old, err := os.ReadFile(page)
-	if err != nil {
-		return err
+const fullPage, manualPage, chartFile = "README.md", "../docs/performance.md", "../docs/performance.svg"
+
+func rewrite(outcomes []outcome) error {
+	edit := func(from, to string, change func(string) (string, error)) error {
+		old, err := os.ReadFile(from)
+		if err != nil {
+			return err
+		}
+		text, err := change(string(old))
+		if err != nil {
+			return fmt.Errorf("%s: %w", from, err)
+		}
+		return os.WriteFile(to, []byte(text), 0o644)
 	}
-	text, err := withTable(string(old), allRows(), outcomes)
-	if err != nil {
-		return fmt.Errorf("%s: %w", page, err)
-	}
-	drawing, err := chart(text)
-	if err == nil {
-		err = os.WriteFile(filepath.Join(filepath.Dir(page), "performance.svg"), []byte(drawing), 0o644)
-	}
-	return errors.Join(os.WriteFile(page, []byte(text), 0o644), err)
+	return errors.Join(
+		edit(fullPage, fullPage, func(page string) (string, error) { return withTable(page, allRows(), outcomes) }),
+		edit(manualPage, manualPage, func(page string) (string, error) { return withFeatured(page, outcomes) }),
+		edit(manualPage, chartFile, chart),
+	)
 }

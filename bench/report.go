@@ -21,6 +21,8 @@ func (o outcome) details() string {
 		switch e.role {
 		case ours:
 			ratio = ""
+		case reference:
+			name = "for reference: " + name
 		case limit:
 			name = "limit: " + name
 		}
@@ -52,10 +54,10 @@ func (o outcome) ratio(e entry) string {
 	return fmt.Sprintf("%s× (%s–%s)", measure.Number(s.Median()), measure.Number(s.Quantile(0.25)), measure.Number(s.Quantile(0.75)))
 }
 
-const tableHead = "| Row | Work | poolio | Against common code | Against the best peer | Limit | Allocated: poolio, common code | Targets missed |\n" +
+const tableHead = "| Row | Work | poolio | Against common code | Against the best peer | Limit | Allocated: poolio, common code | Targets |\n" +
 	"|---|---|---|---|---|---|---|---|\n"
 
-// line returns the row's line of the table in the manual.
+// line returns the row's line of the full table.
 func (o outcome) line() string {
 	us := o.entries[0]
 	against := func(r role) string {
@@ -63,6 +65,10 @@ func (o outcome) line() string {
 			return o.ratio(e) + " " + e.name
 		}
 		return ""
+	}
+	againstCommon := against(common)
+	if _, ok := featureOf(o.row); ok {
+		againstCommon = inManual
 	}
 	bytes := measure.Size(us.Bytes)
 	if e, ok := o.fastest(common); ok {
@@ -75,19 +81,21 @@ func (o outcome) line() string {
 	if e, ok := o.fastest(limit); ok {
 		least = measure.Duration(e.Nanos.Median())
 	}
-	var missed []string
+	var targets []string
 	for _, t := range o.targets {
 		if reached, short := o.missed(t); short {
-			missed = append(missed, fmt.Sprintf("%s: %s", t, reached))
+			targets = append(targets, fmt.Sprintf("**%s: missed, %s**", t, reached))
+		} else {
+			targets = append(targets, t.String())
 		}
 	}
 	return "| " + strings.Join([]string{
-		o.id, o.work, measure.Duration(us.Nanos.Median()), against(common), against(peer),
-		least, bytes, strings.Join(missed, "; "),
+		o.id, o.work, measure.Duration(us.Nanos.Median()), againstCommon, against(peer),
+		least, bytes, strings.Join(targets, "; "),
 	}, " | ") + " |\n"
 }
 
-// withTable returns a page of the manual with the outcomes in its table. Rows that
+// withTable returns a page with the outcomes in its table. Rows that
 // were not measured keep the lines that they have.
 func withTable(page string, rows []row, outcomes []outcome) (string, error) {
 	before, rest, ok := strings.Cut(page, tableHead)

@@ -17,6 +17,8 @@ type row struct {
 	cold bool // see measure.Plan
 	cpu  bool // its times are the processor's, not the clock's
 
+	everyByte bool // is read while it is timed
+
 	// checks is how many runs are compared before timing, if one is too little work.
 	checks int
 
@@ -33,9 +35,12 @@ type role int
 
 const (
 	ours   role = iota
-	common      // what most people write
+	common      // what a competent programmer writes with the standard library
 	peer        // another library, as its experts would use it
 	limit       // the least work that could do the job
+
+	// A way that no competent user would choose. It is there because a target or a published technique names it.
+	reference
 )
 
 // A rival does a row's work n times, and gives every result to c.
@@ -101,7 +106,7 @@ func (r row) measure(ctx context.Context, dir string, plan measure.Plan) (outcom
 	}
 	jobs := make([]measure.Job, len(rivals))
 	for i, rival := range rivals {
-		c := new(measure.Consumer)
+		c := &measure.Consumer{Verify: r.everyByte}
 		jobs[i] = func(n int) { rival.run(c, n) }
 	}
 	if r.cold {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"io"
 
 	"github.com/philhofer/fwd"
@@ -29,7 +30,14 @@ func checkedRows() []row {
 			r := fwd.NewReaderSize(nil, 16<<10)
 			return []rival{
 				{ours, "poolio", in(nil)},
-				{common, "a checked pool", in(poolio.NewPool(poolio.PoolConfig{Checked: true}))},
+				{common, "bufio", overStreams(input, func(c *measure.Consumer, src io.Reader) {
+					r := bufio.NewReader(src)
+					for item, err := r.Peek(size); err == nil; item, err = r.Peek(size) {
+						c.Use(item)
+						must(r.Discard(size))
+					}
+				})},
+				{reference, "a checked pool", in(poolio.NewPool(poolio.PoolConfig{Checked: true}))},
 				{peer, "fwd 16 KiB", overStreams(input, func(c *measure.Consumer, src io.Reader) {
 					r.Reset(src)
 					for item, err := r.Next(size); err == nil; item, err = r.Next(size) {

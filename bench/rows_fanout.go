@@ -18,6 +18,7 @@ import (
 
 const (
 	copyEach    = "a copy and a write each"
+	channels    = "shared slices, channels and bufio 64 KiB"
 	plainWrites = "plain 256 KiB writes"
 
 	// queueBytes is how far any rival's subscribers may fall behind before the publisher waits.
@@ -34,8 +35,8 @@ func fanoutRows() (rows []row) {
 			})
 		}
 	}
-	add("F1", 1<<10, target{copyEach, cpuTime, 10}, target{bestPeer, cpuTime, 1.5}, target{plainWrites, cpuTime, 0.9})
-	add("F2", 16<<10, target{copyEach, cpuTime, 2.5}, target{bestPeer, cpuTime, 1.4})
+	add("F1", 1<<10, target{copyEach, cpuTime, 10}, target{channels, cpuTime, 1.5}, target{plainWrites, cpuTime, 0.9})
+	add("F2", 16<<10, target{copyEach, cpuTime, 2.5}, target{channels, cpuTime, 1.4})
 	return rows
 }
 
@@ -76,8 +77,8 @@ func fanoutRivals(size, subscribers int) []rival {
 	}
 	rivals := []rival{
 		{ours, "poolio", over(viaHub)},
-		{common, copyEach, over(viaQueues(subscribers, size, true, writeEach))},
-		{peer, "shared slices, channels and bufio 64 KiB", over(viaQueues(subscribers, size, false, writeBuffered))},
+		{reference, copyEach, over(viaQueues(subscribers, size, true, writeEach))},
+		{common, channels, over(viaQueues(subscribers, size, false, writeBuffered))},
 	}
 	joined := bytes.Repeat(msg, 256<<10/size)
 	return append(rivals, rival{limit, plainWrites, func(c *measure.Consumer, n int) {

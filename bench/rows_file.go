@@ -22,11 +22,11 @@ const fileSize = 74_077_894
 func fileRows() []row {
 	return []row{{
 		id: "W5", work: "`ReadFile`, 74 MB", rivals: readFileRivals,
-		targets: []target{{"io.ReadAll", wallTime, 6}, {"os.ReadFile", wallTime, 2}},
+		targets: []target{{"os.ReadFile", wallTime, 2}},
 	}, {
 		id: "W6", work: "`ReadView` of that file 100 times, 10 at once, from cold pools", cold: true,
 		rivals:  func(dir string) []rival { return manyReadsRivals(dir, 10, 10) },
-		targets: []target{{"io.ReadAll", cpuTime, 5}, {"io.ReadAll", allocated, 20}, {"grpc mem", wallTime, 1.2}},
+		targets: []target{{"grpc mem", wallTime, 1.2}},
 	}}
 }
 

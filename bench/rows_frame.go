@@ -38,10 +38,10 @@ func frameRows() []row {
 	for _, payload := range []int{100, 1 << 10, 4 << 10, 64 << 10} {
 		size, large := kibibytes(payload), payload > 4<<10
 		byTCP := []target{{makeAndReadFull, wallTime, 4}, {bestPeer, wallTime, 1}}
-		fromMemory := []target{{makeAndReadFull, wallTime, 8}, {bestPeer, wallTime, 1}}
+		fromMemory := []target{{bestPeer, wallTime, 1}}
 		kept := []target{{"netpoll", wallTime, 3}}
 		if large {
-			fromMemory[0].ratio, byTCP[0].ratio = 5, 2.5
+			fromMemory, byTCP[0].ratio = append(fromMemory, target{makeAndReadFull, wallTime, 5}), 2.5
 		} else {
 			kept = append(kept, target{makeAndReadFull, wallTime, 5}, target{poolAndReadFull, wallTime, 1.5})
 		}
@@ -400,19 +400,21 @@ func relayRivals(string) []rival {
 		}
 	}
 	share := func(p []byte) []byte { return p }
+	readCopy := func(src io.Reader) func() []byte {
+		r := bufio.NewReader(src)
+		return func() []byte {
+			p := make([]byte, packet)
+			must(io.ReadFull(r, p))
+			return p
+		}
+	}
 	return []rival{
 		{ours, "poolio", relay(func(src io.Reader) func() []byte {
 			r := poolio.NewReader(src)
 			return func() []byte { return must(r.Next(packet)) }
 		}, share)},
-		{common, "a copy a sink", relay(func(src io.Reader) func() []byte {
-			r := bufio.NewReader(src)
-			return func() []byte {
-				p := make([]byte, packet)
-				must(io.ReadFull(r, p))
-				return p
-			}
-		}, slices.Clone[[]byte])},
+		{common, makeAndReadFull, relay(readCopy, share)},
+		{reference, "a copy a sink", relay(readCopy, slices.Clone[[]byte])},
 		{peer, defaultBufio, relay(func(src io.Reader) func() []byte {
 			r := bufio.NewReader(src)
 			return func() []byte {

@@ -28,10 +28,7 @@ func readRows() []row {
 		label := measure.Size(float64(size))
 		inputs := func() [][]byte { return [][]byte{testio.Bytes(size)} }
 
-		targets := []target{{"io.ReadAll", wallTime, 6}, {"grpc mem", wallTime, 1.3}}
-		if size <= 1_000_000 {
-			targets = append(targets, target{"bytebufferpool", wallTime, 1})
-		}
+		targets := []target{{"io.ReadAll", wallTime, 6}, {"grpc mem", wallTime, 1.3}, {"bytebufferpool", wallTime, 1}}
 		w1 = append(w1, row{
 			id: "W1", work: "`ReadView`, size unknown, " + label, targets: targets,
 			rivals: func(string) []rival { return viewRivals(inputs()) },
@@ -55,7 +52,7 @@ func readRows() []row {
 	}
 	w2 := row{
 		id: "W2", work: "`ReadView`, 200 sizes from 100 B to 4 MB",
-		targets: []target{{"io.ReadAll", wallTime, 6}, {bestPeer, wallTime, 1.5}},
+		targets: []target{{"io.ReadAll", wallTime, 6}},
 		rivals:  func(string) []rival { return viewRivals(mixedInputs(200, 100, 4_000_000)) },
 	}
 	return slices.Concat(w1, []row{w2}, w3, w4)

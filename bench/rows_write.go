@@ -203,8 +203,8 @@ func batchRivals(dir string) []rival {
 			share(b)
 			must(0, b.Close())
 		})},
-		{common, "mutex, unbuffered", toFile(dir, func(f *os.File) { share(&locked[*os.File]{w: f}) })},
-		{peer, "mutex + bufio", viaBufio(4096)},
+		{reference, "mutex, unbuffered", toFile(dir, func(f *os.File) { share(&locked[*os.File]{w: f}) })},
+		{common, "mutex + bufio", viaBufio(4096)},
 		{peer, "mutex + bufio 64 KiB", viaBufio(64 << 10)},
 		{limit, "one write", toFile(dir, func(f *os.File) { must(f.Write(all)) })},
 	}

@@ -1,4 +1,9 @@
 // Package httpbuf reads and writes the bodies of net/http's requests and responses in pooled memory.
+//
+//   - [ReadRequestBody] and [ReadResponseBody] read a body whole, up to a limit.
+//   - [Reply] and [WriteJSON] answer with JSON, or leave the reply untouched if that fails.
+//   - [SetBody] gives a request a body that retries and redirects can send again.
+//   - [BufferBody] and [ProxyPool] are for a reverse proxy, with bodies of any size.
 package httpbuf
 
 import (

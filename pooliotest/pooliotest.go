@@ -1,4 +1,6 @@
-// Package pooliotest gives tests a pool that catches misuse.
+// Package pooliotest gives tests a pool that catches misuse. Give the code under test the pool from [NewPool].
+// The test then fails if a View, a reader or a writer is left unreleased, and a borrowed slice that is kept too
+// long shows nonsense at once.
 package pooliotest
 
 import (

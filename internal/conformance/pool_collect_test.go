@@ -112,7 +112,7 @@ func TestCountsOutliveIdleBlocks(t *testing.T) {
 	for _, b := range held {
 		b.Release()
 	}
-	collectUntil(t, "the idle blocks are collected", func() bool { return heapNow() < full-90*MiB })
+	collectUntil(t, "the idle blocks are collected", func() bool { return heapNow() < full-90*MiB && p.Stats().Idle == 0 })
 	wantEqual(t, "Stats", p.Stats(), poolio.Stats{Checkouts: 100, Misses: 100})
 }
 
