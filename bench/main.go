@@ -30,8 +30,8 @@ func allRows() []row {
 
 func main() {
 	plan := measure.Plan{}
-	flag.IntVar(&plan.Rounds, "rounds", 21, "rounds for each row")
-	flag.DurationVar(&plan.Turn, "turn", 40*time.Millisecond, "one rival's time in a round")
+	flag.IntVar(&plan.Rounds, "rounds", 11, "rounds for each row")
+	flag.DurationVar(&plan.Turn, "turn", 30*time.Millisecond, "one rival's time in a round")
 	write := flag.Bool("write", false, "put the results in README.md and the manual, and draw the chart")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: bench [flags] [ROW...]\n\nA ROW is a name such as W1, or a name and some words of its work, such as J6/twitter.\nWith none, every row runs.")
