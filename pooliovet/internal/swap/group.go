@@ -27,6 +27,9 @@ type group struct {
 func newGroup(p *index, call *ast.CallExpr) *group {
 	g := &group{index: p, followed: map[*types.Var]bool{}}
 	g.addCall(call)
+	for _, call := range g.calls {
+		g.checkWrapped(call)
+	}
 	for _, loan := range g.loans {
 		g.checkLoan(loan)
 	}
@@ -56,7 +59,7 @@ func (g *group) addCall(call *ast.CallExpr) {
 		g.addSource(call.Args[0])
 		g.addSource(call.Args[1])
 	} else {
-		g.checkArguments(call)
+		g.checkSize(call)
 	}
 }
 

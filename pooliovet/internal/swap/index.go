@@ -24,6 +24,7 @@ type index struct {
 	written  map[ast.Expr]bool         // the left sides of assignments
 	hidden   map[*types.Var]string     // why those may not be all of its reads and writes
 
+	functions        map[*types.Func]*ast.FuncDecl
 	structs          []*ast.StructType
 	interfaceMethods map[string]bool
 }
@@ -42,6 +43,7 @@ func newIndex(pass *analysis.Pass) (*index, error) {
 		into:             map[ast.Expr]*types.Var{},
 		written:          map[ast.Expr]bool{},
 		hidden:           map[*types.Var]string{},
+		functions:        map[*types.Func]*ast.FuncDecl{},
 		interfaceMethods: map[string]bool{},
 	}
 	for _, file := range pass.Files {
@@ -107,6 +109,7 @@ func (p *index) addWrites(n ast.Node) {
 			p.declare(name, n)
 		}
 	case *ast.FuncDecl:
+		p.functions[origin(p.info.Defs[n.Name])] = n
 		if results := p.signature(n).Results(); results.Len() == 1 {
 			p.declared[results.At(0)] = n.Type.Results.List[0] // which may have no name
 		}

@@ -11,8 +11,8 @@ import (
 // largestSize is the most that a swapped constructor may ask for.
 const largestSize = 16 << 20
 
-// checkArguments looks at what a constructor wraps, and at its size.
-func (g *group) checkArguments(call *ast.CallExpr) {
+// checkSize looks at the size that a constructor asks for.
+func (g *group) checkSize(call *ast.CallExpr) {
 	if len(call.Args) == 2 {
 		size := int64(0)
 		if value := g.info.Types[call.Args[1]].Value; value != nil {
@@ -22,11 +22,15 @@ func (g *group) checkArguments(call *ast.CallExpr) {
 			g.leave(call, "its size is not a constant from 1 B to 16 MiB")
 		}
 	}
+}
+
+// checkWrapped looks at what a constructor wraps, once all the uses are known.
+func (g *group) checkWrapped(call *ast.CallExpr) {
 	made := g.info.TypeOf(call)
 	switch pointee(made) {
 	case "bufio.Reader", "bufio.Writer":
-		// Given its own type, bufio returns that very value. A second buffer would strand bytes or reorder them.
-		if g.mayBe(call.Args[0], made, map[*types.Var]bool{}) {
+		// Given its own type, bufio returns that very value. A second buffer could strand bytes or reorder them.
+		if g.mayBe(call.Args[0], made, map[*types.Var]bool{}) && !g.isSafeNested(call) {
 			g.leave(call, "it may be given a *%s, whose buffer bufio shares and poolio cannot", pointee(made))
 		}
 	case "bufio.Scanner":

@@ -87,7 +87,8 @@ func Callees(c net.Conn) {
 }
 
 func wrap(r io.Reader) {
-	for inner := bufio.NewReader(r); ; { // left: may be given a *bufio.Reader
+	inner := bufio.NewReader(r) // left: may be given a *bufio.Reader
+	for {
 		inner.ReadByte()
 	}
 }
