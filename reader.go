@@ -210,7 +210,8 @@ func (r *Reader) Offset() int64 { return r.mustBeOpen().Offset() - r.start }
 // not happen and has f's error. Nil removes the function.
 //
 // With a writer's Flush, it answers pipelined requests in one write and never late.
-// A function that sets a deadline gives an idle timeout.
+// A function that sets a deadline gives an idle timeout. A write timeout in Flush then looks
+// like a read timeout, and a loop that tries again must call [Writer.Resume].
 func (r *Reader) BeforeRead(f func() error) {
 	r.mustBeOpen()
 	r.before = f

@@ -143,6 +143,8 @@ func (r *Reader) lengthen(c byte, scanned, most int) (_ int, err error) {
 
 // ReadLine borrows a line without its "\n" or "\r\n". A line longer than Size comes in
 // parts, each but the last with isPrefix set. It returns a line or an error, never both.
+// So, like bufio's, it returns a line that an error or a timeout has cut as a whole one, and
+// drops the error. [Reader.Lines] and [Reader.ReadUntil] do not.
 func (r *Reader) ReadLine() (line []byte, isPrefix bool, err error) {
 	line, err = r.ReadSlice('\n')
 	n := len(line)

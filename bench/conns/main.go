@@ -5,7 +5,7 @@
 // The rows are N1 (small requests), N3 (idle memory) and N4 (bulk frames). N1 has three parts,
 // which can be named alone: N1/quiet, N1/busy and N1/collecting.
 //
-// It needs Linux, and prints tables for README.md. Each turn starts a server as a process
+// It needs Linux, and prints tables for bench/README.md. Each turn starts a server as a process
 // of its own, and this one is its client. A ratio above 1 is in poolio's favour.
 package main
 

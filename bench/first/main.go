@@ -2,7 +2,7 @@
 //
 //	go run ./first [-long] [-rounds 21] [-size 74077894]
 //
-// It needs Linux, and prints a table for README.md. Each read is a process of its own, and the
+// It needs Linux, and prints a table for bench/README.md. Each read is a process of its own, and the
 // ways take turns. The file is in the page cache.
 package main
 

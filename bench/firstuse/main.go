@@ -2,7 +2,7 @@
 //
 //	go run ./firstuse [-rounds 21]
 //
-// It prints a table for README.md. Each measurement is a process of its own, and the libraries
+// It prints a table for bench/README.md. Each measurement is a process of its own, and the libraries
 // take turns. What a library does before main is left out.
 package main
 

@@ -2,7 +2,7 @@
 //
 //	go run ./fixed [-rounds 7] [-time 20ms] [-bench regexp] [-skip regexp] [-dir folder] [package ...]
 //
-// It prints tables for docs/performance.md. The two builds of a package take turns at each benchmark, and a
+// It prints tables for bench/README.md. The two builds of a package take turns at each benchmark, and a
 // ratio above 1 is in poolio's favour. A package that pooliofix does not change is not run.
 package main
 

@@ -2,8 +2,8 @@
 //
 //	go run ./flvrelay [-rounds 9] [-streams 8] [-viewers 25]
 //
-// It needs Linux, and prints a table for docs/performance.md. Each server is a process of its own, and
-// they take turns. A gain above 1 is in poolio's favour.
+// It needs Linux, and prints a table for docs/performance.md and bench/README.md. Each server is a process of
+// its own, and they take turns. A gain above 1 is in poolio's favour.
 package main
 
 import (

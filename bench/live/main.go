@@ -2,7 +2,7 @@
 //
 //	go run ./live [-only regexp] [-rounds 5] [-video-rounds 3]
 //
-// It needs Linux, takes about three minutes, and prints two tables for docs/performance.md. The ways take
+// It needs Linux, takes about three minutes, and prints two tables for bench/README.md. The ways take
 // turns. Each turn has a new process as its server, and this one is the subscribers.
 package main
 

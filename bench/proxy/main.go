@@ -3,7 +3,7 @@
 //
 //	go run ./proxy [-rounds 11] [-clients 4] [-huge 2000000000]
 //
-// It needs Linux, and prints a table for docs/performance.md. Each proxy is a process of its own, and they
+// It needs Linux, and prints a table for bench/README.md. Each proxy is a process of its own, and they
 // take turns. A ratio above 1 is in poolio's favour. The largest body needs its size in the temporary
 // folder, and io.ReadAll needs two to three times that in memory.
 package main

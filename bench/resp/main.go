@@ -4,7 +4,7 @@
 //
 // A load is the arguments of redis-benchmark for one test, such as "-t get -n 300000 -P 16".
 //
-// It needs Linux and redis-benchmark, and prints a table for README.md. A ratio above 1 is
+// It needs Linux and redis-benchmark, and prints a table for bench/README.md. A ratio above 1 is
 // in poolio's favour.
 package main
 
