@@ -193,7 +193,8 @@ func (r *round) forward(s *fanout.Subscription, l *link, streams bool, random *r
 	defer func() { _ = b.Close() }() // the other end counts what arrives
 	for r.ctx.Err() == nil {
 		ctx, cancel := context.WithTimeout(r.ctx, time.Duration(random.IntN(500))*time.Microsecond)
-		batch, n, err := make([]poolio.View, 1+random.IntN(4)), 1, error(nil)
+		batch, n := make([]poolio.View, 1+random.IntN(4)), 1
+		var err error
 		if len(batch) == 1 {
 			batch[0], err = s.Next(ctx)
 		} else {
