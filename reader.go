@@ -58,7 +58,7 @@ type lastRead uint16
 
 const (
 	unreadable lastRead = 1 << 8  // the byte can be unread
-	marked     lastRead = 1 << 9  // the byte ended a ReadSlice, and the line index is of it
+	marked     lastRead = 1 << 9  // the byte ended a line, and the line index is of it
 	lent       lastRead = 1 << 10 // the byte ended another slice that is on loan
 
 	// number is all of lastRead after an integer, which lends nothing and cannot be unread.

@@ -153,7 +153,7 @@ func serveOnAPipe(t *testing.T, server *http.Server, protocol string) (client *h
 	transport.DialContext = func(context.Context, string, string) (net.Conn, error) { return conn, nil }
 	transport.Protocols.SetHTTP1(protocol != "HTTP2")
 	transport.Protocols.SetHTTP2(protocol == "HTTP2")
-	l := make(connQueue, 1)
+	l := make(testio.ConnQueue, 1)
 	l <- far
 	if protocol == "HTTP1" {
 		go func() { _ = server.Serve(l) }()
@@ -186,20 +186,3 @@ func (c *stallingConn) Read(p []byte) (int, error) {
 	}
 	return c.Conn.Read(p)
 }
-
-// A connQueue is a listener of the connections that are sent to it.
-type connQueue chan net.Conn
-
-func (q connQueue) Accept() (net.Conn, error) {
-	if conn, ok := <-q; ok {
-		return conn, nil
-	}
-	return nil, net.ErrClosed
-}
-
-func (q connQueue) Close() error {
-	close(q)
-	return nil
-}
-
-func (connQueue) Addr() net.Addr { return &net.UnixAddr{Name: "memory"} }

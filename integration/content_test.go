@@ -22,7 +22,7 @@ import (
 
 // pipeClient returns a client of handler. Pipes join them, so a client that hangs up always breaks off a write.
 func pipeClient(t *testing.T, handler http.Handler) *http.Client {
-	conns, server := make(connQueue), &http.Server{Handler: handler}
+	conns, server := make(testio.ConnQueue), &http.Server{Handler: handler}
 	go func() { _ = server.Serve(conns) }()
 	t.Cleanup(func() {
 		synctest.Wait()

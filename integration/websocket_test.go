@@ -38,23 +38,6 @@ func (c *countingConn) Write(p []byte) (int, error) {
 	return c.Conn.Write(p)
 }
 
-// A connQueue is a listener of the connections that are sent to it.
-type connQueue chan net.Conn
-
-func (q connQueue) Accept() (net.Conn, error) {
-	if conn, ok := <-q; ok {
-		return conn, nil
-	}
-	return nil, net.ErrClosed
-}
-
-func (q connQueue) Close() error {
-	close(q)
-	return nil
-}
-
-func (connQueue) Addr() net.Addr { return &net.UnixAddr{Name: "memory"} }
-
 // inRooms runs test with and without TLS, and then checks that the handler has returned.
 func inRooms(t *testing.T, c fanout.Config, test func(r *room)) {
 	for _, scheme := range []string{"ws", "wss"} {
@@ -73,7 +56,7 @@ func inRooms(t *testing.T, c fanout.Config, test func(r *room)) {
 					synctest.Wait()
 				}()
 				serverTLS, clientTLS := testio.TLSConfigs()
-				l := make(connQueue, 1)
+				l := make(testio.ConnQueue, 1)
 				if scheme == "wss" {
 					l <- tls.Server(r.pipe, serverTLS)
 				} else {
