@@ -23,7 +23,7 @@ type delay struct {
 
 // announce tells the sleepers of message n, or arranges to.
 func (h *Hub) announce(n int64) {
-	h.rouse(&h.readers)
+	h.readers.wakeAll()
 	switch d := &h.delay; {
 	case d.length == 0 || h.stats.Subscribers == 0:
 		h.release()
@@ -39,7 +39,7 @@ func (h *Hub) announce(n int64) {
 		d.timer.Reset(d.length)
 	}
 	if h.log.next >= h.delay.batchFull {
-		h.rouseBatchers()
+		h.wakeBatchers()
 	}
 }
 
@@ -59,14 +59,13 @@ func (h *Hub) release() {
 		d.timer.Stop()
 	}
 	d.held, d.heldStart = h.log.next, h.log.total
-	h.rouseBatchers()
-	h.rouse(&h.writers)
-	h.rouse(&h.conns)
+	h.wakeBatchers()
+	h.writers.wakeAll()
 }
 
-func (h *Hub) rouseBatchers() {
+func (h *Hub) wakeBatchers() {
 	h.delay.batchFull = math.MaxInt64
-	h.rouse(&h.batchers)
+	h.batchers.wakeAll()
 }
 
 // due reports whether s has something that is not held back.

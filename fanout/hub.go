@@ -69,8 +69,7 @@ type Hub struct {
 	publishers      wait.Queue // that wait for one of them
 
 	groups
-	delay   delay
-	senders senders
+	delay delay
 }
 
 const noKey = -1
@@ -260,7 +259,6 @@ func (h *Hub) CloseWithError(err error) error {
 	h.replaceHeader(poolio.View{})
 	h.publishers.Wake()
 	h.release()
-	h.stopWatch()
 	for _, s := range [...]*Subscription{h.awaiting.first, h.log.at(h.log.next).readers.first} {
 		for s != nil {
 			after := s.after

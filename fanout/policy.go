@@ -127,7 +127,7 @@ func (s *Subscription) admit(key int64) {
 	}
 	s.stopSkipping(key)
 	s.moveTo(key)
-	s.lieDown()
+	s.joinSleepers()
 	if s.group == &s.hub.batchers { // it has to count its batch anew
 		s.hub.delay.batchFull = 0
 	}

@@ -2,7 +2,6 @@ package fanout
 
 import (
 	"io"
-	"net"
 	"net/http"
 	"time"
 
@@ -23,14 +22,10 @@ type sink struct {
 
 	written int64
 	err     error
-
-	conn  net.Conn // if senders may write to it
-	stall stall
 }
 
 func newSink(w io.Writer, pool *poolio.Pool) *sink {
 	s := &sink{Sink: stream.NewSink(w), settings: option.Resolve([]poolio.Option{poolio.WithPool(pool)})}
-	s.conn = bareConn(s)
 	for range maxWrappers {
 		if s.flush == nil {
 			s.flush = flushOf(w)

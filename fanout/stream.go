@@ -66,13 +66,8 @@ func (s *Subscription) take(out *sink, flushed bool) (pieces [][]byte, more, ok 
 			return nil, false, true
 		case h.end != nil:
 			s.finish(h.end)
-		case out.conn == nil:
-			s.sleep(&h.writers, nil)
 		default:
-			s.sleep(&h.conns, nil)
-			for s.withSender {
-				s.sleep(&h.conns, nil)
-			}
+			s.sleep(&h.writers, nil)
 		}
 	}
 	return nil, false, false

@@ -30,9 +30,8 @@ type Subscription struct {
 	replaying     bool  // it is from SubscribeAfter, and has yet to catch up
 	last, skipped int64 // for Stats; while it is skipping, next is the first message that skipped lacks
 
-	group      *group // while it sleeps
-	link       link
-	withSender bool // a sender is writing its batch
+	group *group // while it sleeps
+	link  link
 
 	sink     *sink  // during WriteTo
 	batch    *batch // that is being sent

@@ -53,7 +53,7 @@ func TestPartialSendsLoseAndRepeatNothing(t *testing.T) {
 		data := testio.Bytes(400 * KiB)
 		pacer := r.connect(fanout.Wait, "unix")
 		var readers sync.WaitGroup
-		for i := range 80 { // enough for several senders
+		for i := range 80 {
 			c := r.connect(fanout.Policy(i%3), "unix")
 			readers.Go(func() {
 				var got bytes.Buffer
@@ -68,9 +68,6 @@ func TestPartialSendsLoseAndRepeatNothing(t *testing.T) {
 		}
 		for rest := data; len(rest) > 0; {
 			n := min(1+random.IntN(1<<random.IntN(16)), len(rest))
-			if len(rest) == len(data) {
-				n = 70 * KiB // which senders leave to the subscribers
-			}
 			r.paced(pacer, rest[:n])
 			rest = rest[n:]
 		}
