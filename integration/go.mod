@@ -1,6 +1,6 @@
 module github.com/poolio/poolio/integration
 
-go 1.25
+go 1.25.0
 
 require github.com/poolio/poolio v0.0.0
 
@@ -23,7 +23,7 @@ require (
 	github.com/prometheus/procfs v0.16.1 // indirect
 	go.uber.org/multierr v1.10.0 // indirect
 	go.yaml.in/yaml/v2 v2.4.2 // indirect
-	golang.org/x/sys v0.35.0 // indirect
+	golang.org/x/sys v0.47.0 // indirect
 )
 
 replace github.com/poolio/poolio => ../

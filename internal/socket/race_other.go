@@ -1,4 +1,4 @@
-//go:build !(race && unix) && !(linux && (amd64 || arm64) && !purego && !race && !msan && !asan)
+//go:build !(race && unix)
 
 package socket
 

@@ -1,24 +1,54 @@
-// Package socket reads and writes the stream connections of package net at less cost than their own
-// methods do, and with the same results, deadlines and errors.
+// Package socket does two things that the stream connections of package net have no method for: it waits
+// for bytes without a buffer, and it writes many slices in one call.
 //
-// Every conn here is a *net.TCPConn or a *net.UnixConn stream. The calls run inside syscall.RawConn, so
-// package net still does the locking, the waiting and the closing.
+// Both run inside syscall.RawConn, so package net still does the locking, the waiting and the closing. Every
+// error is that of the connection's own Read or Write. On Linux it does not import net, which would make a
+// static command dynamic.
 package socket
 
-import "sync/atomic"
+import (
+	"io"
+	"runtime"
+	"sync"
+	"syscall"
+)
 
-// A Buffer provides the memory for a read at the last moment.
-type Buffer interface {
-	// Room returns where to read to. If that is empty, the read ends with io.EOF.
-	Room() []byte
-
-	// Idle says that there was nothing to read, and that a wait follows.
-	Idle()
+// A Conn is a *net.TCPConn, or a *net.UnixConn stream.
+type Conn interface {
+	io.Writer
+	syscall.Conn
 }
 
-// A Waiter hears that a write is about to wait, because the socket is full.
-type Waiter interface{ BeforeWait() }
+// A recent is the last connection that was asked about. SyscallConn allocates, and calls such as View.WriteTo
+// have nowhere to keep its result. It lives in a sync.Pool, so it keeps no connection alive for long.
+type recent struct {
+	conn syscall.Conn
+	raw  syscall.RawConn
 
-// OnSend is for tests that count system calls, since the kernel counts only write and writev. If it is set,
-// it is called before each sendto or sendmsg.
-var OnSend atomic.Pointer[func()]
+	typeKnown, stream bool
+}
+
+var recents = sync.Pool{New: func() any { return new(recent) }}
+
+// recall takes a connection of package net. The caller puts the result back.
+func recall(conn syscall.Conn) *recent {
+	r := recents.Get().(*recent)
+	if r.conn != conn {
+		raw, _ := conn.SyscallConn() // nil if it was never opened, which its own methods report
+		*r = recent{conn: conn, raw: raw}
+	}
+	return r
+}
+
+// IsStream reports whether a *net.UnixConn carries a stream, and not packets.
+func IsStream(conn syscall.Conn) bool {
+	if runtime.GOOS == "windows" { // which has no other kind
+		return true
+	}
+	r := recall(conn)
+	defer recents.Put(r)
+	if !r.typeKnown {
+		r.typeKnown, r.stream = true, r.raw != nil && RawIsStream(r.raw)
+	}
+	return r.stream
+}

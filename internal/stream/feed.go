@@ -20,7 +20,7 @@ type Feed struct {
 	Err   error
 	Calls mem.Calls
 
-	waiter *blockSource // if the source can be waited on without a block
+	waiter *socket.Waiter // if the source can be waited on without a block
 
 	// A read that follows a short one may wait for long, and so is given little room. That would cut a
 	// packet, so it is only for a source that is known to be a stream.
@@ -38,33 +38,26 @@ func (f *Feed) Open(r io.Reader, p *mem.Pool, size int, mode mem.Mode) {
 		mode = mem.Packets
 	}
 	f.Init(p, size, mode)
-	old := f.waiter
 	f.waiter = nil
-	if f.Calls.Active() { // and so it may be in use
-		old = nil
-	}
 	f.carrier, f.caughtUp = maybePackets, true
 	if conn, ok := r.(net.Conn); ok && mode != mem.Packets {
-		f.openConn(conn, old)
+		f.openConn(conn)
 	}
 }
 
-func (f *Feed) openConn(conn net.Conn, old *blockSource) {
+func (f *Feed) openConn(conn net.Conn) {
 	f.carrier = carrierOf(conn)
-	switch bare := f.Source.kind.bare(); {
-	case bare && socket.CanReadLate && old != nil:
-		f.waiter = old
-	case bare && socket.CanReadLate:
-		f.waiter = &blockSource{feed: f}
-	case !bare && f.carrier == byteStream && f.Mode() == mem.Fixed:
+	if !f.Source.kind.bare() && f.carrier == byteStream && f.Mode() == mem.Fixed {
 		f.carrier = maybePackets // the size may have been chosen for a wrapper that gives whole messages
 	}
 }
 
 // waitsSmall reports whether the next read would go to a waiting room.
 func (f *Feed) waitsSmall() bool {
-	return f.carrier != maybePackets && f.caughtUp && f.waiter == nil && f.Len() == 0
+	return f.carrier != maybePackets && f.caughtUp && !f.waitsWithout() && f.Len() == 0
 }
+
+func (f *Feed) waitsWithout() bool { return socket.CanWait && f.Source.kind.bare() }
 
 // ExpectMore has the next read take full room, even after a short one. A relay would otherwise pass each
 // TLS record on in two writes.
@@ -83,9 +76,16 @@ func (f *Feed) Fill(want int, need mem.Need, more bool) (refusal error) {
 	case f.Mode() == mem.InPlace:
 		f.Err = io.EOF
 		return nil
-	case f.waiter != nil && f.Len() == 0:
-		f.waiter.read(want)
-		return nil
+	case f.waitsWithout() && f.Len() == 0:
+		if f.waiter == nil {
+			f.waiter = socket.NewWaiter(f.Source.r.(socket.Conn))
+		}
+		f.Clear()
+		call := f.Calls.Begin()
+		f.waiter.Wait()
+		if !f.Calls.End(call) {
+			return nil
+		}
 	}
 	var room mem.Room
 	if f.waitsSmall() {
@@ -181,42 +181,4 @@ func (f *Feed) Send(to Sink, n int) (sent int, err error) {
 		out.Release()
 	}()
 	return to.Send(&out)
-}
-
-// A blockSource gives the socket a block only once it has data.
-type blockSource struct {
-	feed *Feed
-	call mem.Ticket
-	room mem.Room
-}
-
-func (s *blockSource) read(want int) {
-	f := s.feed
-	s.call = f.Calls.Begin()
-	n, err := socket.ReadLate(connOf(f.Source.r), s)
-	if f.Calls.End(s.call) {
-		f.Err = err
-	} else {
-		n = 0
-	}
-	if room := s.room; room.Bytes != nil {
-		s.room = mem.Room{}
-		f.Commit(room, n)
-		if n > 0 {
-			f.afterRead(n, len(room.Bytes), want)
-		}
-	}
-}
-
-func (s *blockSource) Room() []byte {
-	if s.feed.Calls.Current(s.call) {
-		s.room, _ = s.feed.TakeRoom(1, mem.Peeked) // which no budget refuses
-	}
-	return s.room.Bytes
-}
-
-func (s *blockSource) Idle() {
-	s.feed.Commit(s.room, 0)
-	s.room = mem.Room{}
-	s.feed.Clear()
 }

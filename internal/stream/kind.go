@@ -59,17 +59,6 @@ func kindOf(end any) kind {
 	return unknown
 }
 
-// connOf takes a reader or a writer, of a bare kind. It is quicker than asserting an interface.
-func connOf(end any) net.Conn {
-	switch c := end.(type) {
-	case *net.TCPConn:
-		return c
-	case *net.UnixConn:
-		return c
-	}
-	return nil
-}
-
 // connKind does not ask just any wrapper for its address, since its LocalAddr may block, or be missing.
 func connKind(conn net.Conn) kind {
 	switch c := conn.(type) {

@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"net"
-	"sync"
+	"syscall"
 
 	"github.com/poolio/poolio/internal/mem"
 	"github.com/poolio/poolio/internal/socket"
@@ -70,9 +69,6 @@ func AsBufio(w io.Writer, size int) *bufio.Writer {
 
 // Write makes one call on the writer. A count that breaks io.Writer's contract becomes an error.
 func (s Sink) Write(p []byte) (int, error) {
-	if s.kind.bare() {
-		return socket.Write(connOf(s.w), p)
-	}
 	n, err := s.w.Write(p[:len(p):len(p)])
 	if n != len(p) {
 		return partWritten(s.w, n, len(p), len(p), err)
@@ -82,9 +78,6 @@ func (s Sink) Write(p []byte) (int, error) {
 
 // WriteSome is like Write, but a short write that makes progress is no error, as in bufio.
 func (s Sink) WriteSome(p []byte) (int, error) {
-	if s.kind.bare() {
-		return s.Write(p)
-	}
 	n, err := s.w.Write(p)
 	return partWritten(s.w, n, 1, len(p), err)
 }
@@ -179,40 +172,24 @@ func (s Sink) send(pieces []mem.Piece, pool *mem.Pool, view mem.Handle) (sent in
 	return sent, err
 }
 
-// A vector is the argument of a gathered write. It is pooled because net.Buffers.WriteTo makes its
-// receiver escape.
-type vector struct {
-	slices [][]byte
-	unsent net.Buffers
-}
-
-// maxVector is the most slices that one writev takes.
-const maxVector = 1024
-
-var vectors = sync.Pool{New: func() any { return new(vector) }}
-
 // Gather writes pieces and then more to a sink that Gathers.
 func (s Sink) Gather(pieces, more []mem.Piece) (sent int, err error) {
-	v := vectors.Get().(*vector)
+	var raw syscall.RawConn
 	for err == nil && len(pieces)+len(more) > 0 {
-		pieces = v.add(pieces)
-		more = v.add(more)
-		v.unsent = v.slices
+		v := socket.NewVector()
+		pieces = addPieces(v, pieces)
+		more = addPieces(v, more)
 		var n int
-		n, err = socket.Gather(connOf(s.w), &v.unsent)
+		n, err = v.Send(s.w.(socket.Conn), &raw)
 		sent += n
-		clear(v.slices)
-		v.slices, v.unsent = v.slices[:0], nil
 	}
-	vectors.Put(v)
 	return sent, err
 }
 
-// add returns the pieces that did not fit.
-func (v *vector) add(pieces []mem.Piece) []mem.Piece {
-	n := min(len(pieces), maxVector-len(v.slices))
-	for i := range n {
-		v.slices = append(v.slices, pieces[i].Bytes())
+// addPieces returns the pieces that did not fit.
+func addPieces(v *socket.Vector, pieces []mem.Piece) []mem.Piece {
+	for ; len(pieces) > 0 && !v.Full(); pieces = pieces[1:] {
+		v.Add(pieces[0].Bytes())
 	}
-	return pieces[n:]
+	return pieces
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/poolio/poolio/internal/mem"
 	"github.com/poolio/poolio/internal/option"
-	"github.com/poolio/poolio/internal/socket"
 )
 
 // maxEmptyReads is how many reads in a row may return 0, nil, as in bufio.
@@ -44,13 +43,9 @@ func (s *Source) ReadAtLeast(p []byte, least int) (done int, err error) {
 	if left := s.limit - s.got; int64(len(p)) > left {
 		p, least = p[:left+1], min(least, int(left+1))
 	}
-	for r, bare := s.r, s.kind.bare(); ; {
+	for r := s.r; ; {
 		var n int
-		if bare {
-			n, err = socket.Read(connOf(r), p[done:])
-		} else {
-			n, err = r.Read(p[done:len(p):len(p)])
-		}
+		n, err = r.Read(p[done:len(p):len(p)])
 		if uint(n) > uint(len(p)-done) {
 			if !s.ForScanner {
 				panic(badCount(r, n, len(p)-done))

@@ -5,8 +5,6 @@ import (
 	"os"
 	"runtime"
 	"testing"
-
-	"github.com/poolio/poolio/internal/socket"
 )
 
 // WriteCalls returns how many system calls that write f makes, as Linux counts them.
@@ -26,23 +24,9 @@ func WriteCalls(t testing.TB, f func()) int {
 		}
 		return writes
 	}
-	// The kernel leaves sendto and sendmsg out, so package socket tells of them.
-	thread, sends := threadID(), 0
-	onSend := func() {
-		if threadID() == thread {
-			sends++
-		}
-	}
-	socket.OnSend.Store(&onSend)
-	defer socket.OnSend.Store(nil)
 	before := count()
 	f()
-	return count() - before + sends
-}
-
-func threadID() string {
-	id, _ := os.Readlink("/proc/thread-self") // WriteCalls skips where there is none
-	return id
+	return count() - before
 }
 
 // Fewest returns the least result of three tries that each count with WriteCalls. The system may
