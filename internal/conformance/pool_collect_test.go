@@ -126,26 +126,13 @@ func TestDroppedPoolIsCollectedWithItsReserve(t *testing.T) {
 	stale.Release()
 }
 
-func TestReadersThatAreDroppedAreNotCountedUntilOneComesBack(t *testing.T) {
+func TestEveryDroppedReaderIsCountedAndFound(t *testing.T) {
 	p := poolio.NewPool(poolio.PoolConfig{})
-	open := func() *poolio.Reader {
+	for dropped := range int64(3) {
 		r := poolio.NewReader(endless('x'), poolio.WithPool(p))
 		_, _ = r.ReadByte()
-		return r
+		wantInUse(t, p, 4*KiB)
+		runtime.KeepAlive(r)
+		collectUntil(t, "the leak is found", func() bool { return p.Stats().Leaked == dropped+1 })
 	}
-	open()
-	collectUntil(t, "the leak is found", func() bool { return p.Stats().Leaked == 1 })
-	r := open()
-	wantInUse(t, p, 0)
-	v, err := r.Take(2 * KiB)
-	wantErr(t, err, nil)
-	r.Release()
-	wantBytes(t, v.Bytes(), bytes.Repeat([]byte("x"), 2*KiB))
-	v.Release()
-	wantInUse(t, p, 0)
-
-	r = open()
-	r.Release()
-	runtime.GC()
-	wantEqual(t, "Leaked", p.Stats().Leaked, 1)
 }

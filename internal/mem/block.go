@@ -99,10 +99,6 @@ func (b *Block) Release() {
 		clear(b.buf)
 	}
 	if b.record == nil {
-		if b.class != nil { // it was droppable
-			clear(b.buf) // it was never zeroed, and its next holder may be the user
-			b.class.idle.Put(p.stats.add(p.newBlock(b.buf, b.class, b.class.kind)))
-		}
 		return
 	}
 	b.record.markIn()

@@ -134,20 +134,6 @@ func (p *Pool) overdraw(n int, useReserve bool) *Block {
 	return p.obtain(n, useReserve, price)
 }
 
-// droppable is like Working, for a holder that may well be dropped without a release. Counting a block
-// and recovering it costs three times what a dropped reader otherwise does. So a pool with no rules that
-// has seen a leak, and has no idle block, hands out one that it counts only if it comes back.
-func (p *Pool) droppable(n int) *Block {
-	if b := p.Idle(n); b != nil {
-		return b
-	}
-	if p.quick == 0 || p.stats.leaked.Load() == 0 {
-		return p.Working(n)
-	}
-	c := p.classFor(n)
-	return &Block{buf: unzeroed(c.size), pool: p, class: c}
-}
-
 // GetAnyway returns a block for a call that cannot fail: from the pool if the budget has room, and
 // otherwise of ordinary memory, which the pool does not count.
 func (p *Pool) GetAnyway(n int) *Block {

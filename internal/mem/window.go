@@ -28,8 +28,7 @@ type Window struct {
 	Pool *Pool
 	Size int
 
-	mode  Mode
-	fresh bool // it is Growing, and has had no block yet
+	mode Mode
 
 	// A Room in the front block has no reference of its own until that matters: an atomic write just after
 	// the source's copy would add a tenth to the cost of a short read.
@@ -72,7 +71,6 @@ const (
 func (w *Window) Init(p *Pool, size int, mode Mode) {
 	w.Pool, w.Size, w.mode, w.readSize, w.checked = p, size, mode, size, nil
 	w.offset++
-	w.fresh = mode == Growing
 	if mode == Growing {
 		w.readSize = SmallSize
 	}

@@ -154,12 +154,7 @@ func (w *Window) roomForShort(want int) int {
 		if have == 0 && w.block != nil {
 			w.setFront(Piece{}, false) // first, so that the budget or the reserve has it to give
 		}
-		if w.fresh && total == SmallSize {
-			w.moveTo(w.Pool.droppable(total))
-		} else {
-			w.moveTo(w.Pool.Working(total))
-		}
-		w.fresh = false
+		w.moveTo(w.Pool.Working(total))
 	}
 	return total - have
 }
