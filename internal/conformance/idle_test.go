@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/tls"
+	"errors"
+	"fmt"
 	"io"
 	"net"
 	"strings"
@@ -15,7 +17,6 @@ import (
 
 // A script is a source that gives each message in as few reads as it can, and then calls wait.
 type script struct {
-	net.Conn
 	messages [][]byte
 	wait     func()
 	reads    int
@@ -35,10 +36,36 @@ func (s *script) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// overTCP makes s a wrapper of a TCP connection, none of whose methods may be called.
-func (s *script) overTCP() *script {
-	s.Conn = (*net.TCPConn)(nil)
-	return s
+// A duplex is a connection that can be given a script once its handshake is over.
+type duplex struct {
+	net.Conn
+	io.ReadWriter
+}
+
+func (d *duplex) Read(p []byte) (int, error)  { return d.ReadWriter.Read(p) }
+func (d *duplex) Write(p []byte) (int, error) { return d.ReadWriter.Write(p) }
+
+// underTLS encrypts the messages of s, and returns a connection that reads them from it.
+func (s *script) underTLS(t *testing.T) io.Reader {
+	near, far := testio.Conns(t, "tcp")
+	serverConfig, clientConfig := testio.TLSConfigs()
+	serverConfig.DynamicRecordSizingDisabled = true
+	in, out := &duplex{near, near}, &duplex{far, far}
+	client, server := tls.Client(in, clientConfig), tls.Server(out, serverConfig)
+	shaken := make(chan error)
+	go func() { shaken <- server.Handshake() }()
+	wantErr(t, errors.Join(client.Handshake(), <-shaken), nil)
+	for i, message := range s.messages {
+		var records bytes.Buffer
+		out.ReadWriter = &records
+		_, _ = server.Write(message)
+		s.messages[i] = records.Bytes()
+	}
+	in.ReadWriter = struct {
+		io.Reader
+		io.Writer
+	}{s, io.Discard}
+	return client
 }
 
 // consumers each consume n bytes that end with the only line end. Those marked lend them.
@@ -77,28 +104,26 @@ func lineOf(n int) []byte { return append(bytes.Repeat([]byte("x"), n-1), '\n') 
 func TestIdleReaderHoldsLittleAfterABurst(t *testing.T) {
 	for name, consume := range consumers {
 		for _, burst := range []int{64 * KiB, 200_000} {
-			t.Run(name, func(t *testing.T) {
-				source := &script{messages: [][]byte{lineOf(burst), lineOf(40)}}
-				r, p := newReader(t, source.overTCP(), poolio.PoolConfig{})
-				for _, n := range []int{burst, 40} {
-					wantErr(t, consume(r, n), nil)
-					if !strings.HasPrefix(name, "lends") {
-						wantInUse(t, p, 0)
+			for waitsIn, open := range map[int64]func(*script, *testing.T) io.Reader{
+				512:     (*script).underTLS,
+				4 * KiB: func(s *script, _ *testing.T) io.Reader { return s },
+			} {
+				t.Run(fmt.Sprint(name, " in ", waitsIn), func(t *testing.T) {
+					source := &script{messages: [][]byte{lineOf(burst), lineOf(40)}}
+					r, p := newReader(t, open(source, t), poolio.PoolConfig{})
+					for _, n := range []int{burst, 40} {
+						wantErr(t, consume(r, n), nil)
+						if !strings.HasPrefix(name, "lends") {
+							wantInUse(t, p, 0)
+						}
 					}
-				}
-				wantAtMost(t, "bytes held while parked", p.Stats().InUse, 512)
-				source.wait = func() { wantInUse(t, p, 512) }
-				wantErr(t, errOf(r.ReadByte()), io.EOF)
-			})
+					wantAtMost(t, "bytes held while parked", p.Stats().InUse, waitsIn)
+					source.wait = func() { wantInUse(t, p, waitsIn) }
+					wantErr(t, errOf(r.ReadByte()), io.EOF)
+				})
+			}
 		}
 	}
-}
-
-func TestAnySourceWaitsInLittleOnceItHasFilledALargeRead(t *testing.T) {
-	source := &script{messages: [][]byte{lineOf(200_000)}}
-	r, p := newReader(t, source, poolio.PoolConfig{})
-	source.wait = func() { wantInUse(t, p, 512) }
-	wantErr(t, r.Skip(200_001), io.ErrUnexpectedEOF)
 }
 
 func TestConnectionParkedAfterAShortReplyHoldsASmallBlock(t *testing.T) {
@@ -122,7 +147,7 @@ func TestConnectionParkedAfterAShortReplyHoldsASmallBlock(t *testing.T) {
 			_, _ = near.Write([]byte("?"))
 			reply, _ := r.ReadSlice('\n')
 			wantEqual(t, "reply", string(reply), "+OK\n")
-			wantAtMost(t, "bytes held", p.Stats().InUse, 512)
+			wantAtMost(t, "bytes held", p.Stats().InUse, map[string]int64{"bare": 512, "wrapped": 4 * KiB, "TLS": 512}[name])
 		})
 	}
 }
@@ -154,7 +179,7 @@ func TestReadOfAKnownLengthDoesNotTakePacketsForAStream(t *testing.T) {
 }
 
 func TestWrapperStillGivesWholeMessages(t *testing.T) {
-	messages := func() *script { return (&script{messages: [][]byte{lineOf(10), lineOf(1000), lineOf(1000)}}).overTCP() }
+	messages := func() *script { return &script{messages: [][]byte{lineOf(10), lineOf(1000), lineOf(1000)}} }
 	r, p := newReader(t, messages(), poolio.PoolConfig{})
 	sized := poolio.NewReaderSize(messages(), 4*KiB, poolio.WithPool(p))
 	defer sized.Release()
@@ -200,12 +225,12 @@ func TestFailedWriteCanBeTriedAgainFromAvailableBuffer(t *testing.T) {
 
 func TestBulkIsNotReadInWaitingRooms(t *testing.T) {
 	source := &script{messages: [][]byte{lineOf(10), lineOf(100 * 64 * KiB)}}
-	r, _ := newReader(t, source.overTCP(), poolio.PoolConfig{})
+	r, _ := newReader(t, source, poolio.PoolConfig{})
 	wantErr(t, r.Skip(10+100*64*KiB), nil)
 	wantAtMost(t, "reads", source.reads, 105)
 
 	source = &script{messages: [][]byte{lineOf(1000 * 1000)}}
-	r.Reset(source.overTCP())
+	r.Reset(source)
 	for range 1000 {
 		wantErr(t, errOf(io.ReadFull(r, make([]byte, 1000))), nil)
 	}
@@ -269,7 +294,7 @@ func TestRelayPassesRecordsOnWhole(t *testing.T) {
 		for range records {
 			source.messages = append(source.messages, lineOf(16*KiB))
 		}
-		r, _ := newReader(t, source.overTCP(), poolio.PoolConfig{})
+		r, _ := newReader(t, source.underTLS(t), poolio.PoolConfig{})
 		relay(r, sink)
 		wantEqual(t, "bytes of "+name, len(sink.Data), records*16*KiB)
 		wantAtMost(t, "writes of "+name, len(sink.Writes), records+3)

@@ -422,7 +422,7 @@ func TestReadsGrowForASourceThatKeepsThemFull(t *testing.T) {
 	wantErr(t, r.Skip(5*step), nil)
 	step = MiB
 	wantErr(t, r.Skip(5*KiB), nil)
-	wantEqual(t, "bytes asked for", fmt.Sprint(asked), "[4096 16384 65536 65536 65536 509 509 509 509 509 4096 16384]")
+	wantEqual(t, "bytes asked for", fmt.Sprint(asked), "[4096 16384 65536 65536 65536 4096 4096 4096 4096 4096 16384]")
 }
 
 func TestUnreadByteNeverWritesToSharedBytes(t *testing.T) {

@@ -44,15 +44,19 @@ func (w *Window) TakeRoom(want int, need Need) (Room, error) {
 }
 
 // TakeWaitingRoom is TakeRoom for a read that may wait for long. Precondition: nothing is buffered.
-func (w *Window) TakeWaitingRoom() Room {
+func (w *Window) TakeWaitingRoom(stream bool) Room {
+	size, ask := SmallSize, SmallSize
+	if stream {
+		size, ask = waitingSize, WaitingRead
+	}
 	w.EndLoans()
 	w.closeBatch()
 	w.pinRoom()
-	if w.block.size() != waitingSize || !w.slide(waitingSize) {
+	if w.block.size() != int64(size) || !w.slide(size) {
 		w.setFront(Piece{}, false)
-		w.moveTo(w.Pool.overdraw(waitingSize, false))
+		w.moveTo(w.Pool.overdraw(size, false))
 	}
-	return w.roomInFront(min(WaitingRead, w.Size))
+	return w.roomInFront(min(ask, w.Size))
 }
 
 // Shrink moves a few unread bytes out of a larger block. They may be a short reply that its reader lends,

@@ -2,7 +2,6 @@ package stream
 
 import (
 	"io"
-	"net"
 
 	"github.com/poolio/poolio/internal/mem"
 	"github.com/poolio/poolio/internal/socket"
@@ -22,10 +21,8 @@ type Feed struct {
 
 	waiter *socket.Waiter // if the source can be waited on without a block
 
-	// A read that follows a short one may wait for long, and so is given little room. That would cut a
-	// packet, so it is only for a source that is known to be a stream.
-	carrier  carrier
-	caughtUp bool
+	stream bool // the source is known to be a connection that cuts no message
+	filled bool // the last read filled its room, so more is likely to have come
 }
 
 // Open drops what is buffered, and makes r the source. With a nil r, the Feed has none.
@@ -39,29 +36,19 @@ func (f *Feed) Open(r io.Reader, p *mem.Pool, size int, mode mem.Mode) {
 	}
 	f.Init(p, size, mode)
 	f.waiter = nil
-	f.carrier, f.caughtUp = maybePackets, true
-	if conn, ok := r.(net.Conn); ok && mode != mem.Packets {
-		f.openConn(conn)
-	}
-}
-
-func (f *Feed) openConn(conn net.Conn) {
-	f.carrier = carrierOf(conn)
-	if !f.Source.kind.bare() && f.carrier == byteStream && f.Mode() == mem.Fixed {
-		f.carrier = maybePackets // the size may have been chosen for a wrapper that gives whole messages
-	}
+	f.stream, f.filled = f.Source.kind.bare() || isTLS(r), false
 }
 
 // waitsSmall reports whether the next read would go to a waiting room.
 func (f *Feed) waitsSmall() bool {
-	return f.carrier != maybePackets && f.caughtUp && !f.waitsWithout() && f.Len() == 0
+	return f.stream && !f.filled && !f.waitsWithout() && f.Len() == 0
 }
 
 func (f *Feed) waitsWithout() bool { return socket.CanWait && f.Source.kind.bare() }
 
 // ExpectMore has the next read take full room, even after a short one. A relay would otherwise pass each
 // TLS record on in two writes.
-func (f *Feed) ExpectMore() { f.caughtUp = false }
+func (f *Feed) ExpectMore() { f.filled = true }
 
 // Bypassed reports whether a read of n bytes should go straight to the user, as it would bring no more
 // into the Window. Precondition: nothing is buffered.
@@ -88,8 +75,8 @@ func (f *Feed) Fill(want int, need mem.Need, more bool) (refusal error) {
 		}
 	}
 	var room mem.Room
-	if f.waitsSmall() {
-		room = f.TakeWaitingRoom()
+	if f.waitsSmall() || f.Source.kind == unknown && f.Mode() == mem.Growing && !f.filled && f.Len() == 0 {
+		room = f.TakeWaitingRoom(f.stream)
 	} else if room, refusal = f.TakeRoom(want, need); refusal != nil {
 		return refusal
 	}
@@ -99,7 +86,7 @@ func (f *Feed) Fill(want int, need mem.Need, more bool) (refusal error) {
 			n = 0
 		}
 		f.Commit(room, n)
-		if n > 0 && (f.carrier != maybePackets || cap(room.Bytes) > mem.SmallSize) {
+		if n > 0 {
 			f.afterRead(n, len(room.Bytes), want)
 		}
 	}()
@@ -116,18 +103,9 @@ func (f *Feed) Fill(want int, need mem.Need, more bool) (refusal error) {
 
 // afterRead learns from a read that brought n bytes into room for size, on the way to having want.
 func (f *Feed) afterRead(n, size, want int) {
-	f.caughtUp = n < size
-	if f.caughtUp && want <= mem.SmallSize {
-		f.Shrink(f.carrier != maybePackets)
-	}
-	if n == size && n > mem.SmallSize { // a packet would have been cut there, in bufio too
-		f.sawStream()
-	}
-}
-
-func (f *Feed) sawStream() {
-	if f.carrier == maybePackets && f.Mode() == mem.Growing {
-		f.carrier = byteStream
+	f.filled = n == size
+	if !f.filled && want <= mem.SmallSize {
+		f.Shrink(f.stream)
 	}
 }
 
@@ -141,12 +119,7 @@ func (f *Feed) ReadDirect(p []byte) (int, error) {
 		return 0, nil
 	}
 	f.CountUnbuffered(int64(n))
-	// A p that is full may be just as long as the last message. So the reader goes on waiting in little,
-	// unless that would leave many short reads of a socket unbuffered.
-	f.caughtUp = n < len(p) || len(p) >= f.ReadSize() || f.carrier == tlsStream
-	if n > mem.DefaultSize { // longer than any packet
-		f.sawStream()
-	}
+	f.filled = false
 	return n, err
 }
 

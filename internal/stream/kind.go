@@ -87,43 +87,8 @@ func isUnixStream(c net.Conn) bool {
 	return addr != nil && addr.Network() == "unix"
 }
 
-// A carrier is what is known of how a reader delivers its bytes.
-type carrier uint8
-
-const (
-	maybePackets carrier = iota // a read may drop whatever does not fit
-	byteStream
-	tlsStream // a stream with a buffer of its own, so that a short read costs no system call
-)
-
-// carrierOf looks through the connections that conn embeds. It calls no method of a wrapper, since that may
-// block or be missing.
-func carrierOf(conn net.Conn) carrier {
-	const maxWrappers = 8
-	v := reflect.ValueOf(conn)
-	for depth := 0; depth < maxWrappers && v.IsValid(); depth, v = depth+1, embeddedConn(v) {
-		switch name := v.Type().String(); { // by name, so that a program without TLS does not link it
-		case name == "*tls.Conn" && depth == 0:
-			return tlsStream
-		case name == "*tls.Conn", name == "*net.TCPConn":
-			return byteStream
-		case name == "*net.UnixConn" && v.CanInterface() && kindOf(v.Interface()) == unixStream:
-			return byteStream
-		}
-	}
-	return maybePackets
-}
-
-// embeddedConn returns the connection that a wrapper embeds, or the zero Value.
-func embeddedConn(v reflect.Value) reflect.Value {
-	v = reflect.Indirect(v)
-	for i := 0; v.Kind() == reflect.Struct && i < v.NumField(); i++ {
-		if f := v.Type().Field(i); f.Anonymous && f.Type.Implements(reflect.TypeFor[net.Conn]()) {
-			if f.Type.Kind() == reflect.Interface {
-				return v.Field(i).Elem()
-			}
-			return v.Field(i)
-		}
-	}
-	return reflect.Value{}
+// isTLS goes by name, so that a program without TLS does not link it.
+func isTLS(r io.Reader) bool {
+	t := reflect.TypeOf(r)
+	return t != nil && t.String() == "*tls.Conn" && t.Elem().PkgPath() == "crypto/tls"
 }
