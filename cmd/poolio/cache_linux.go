@@ -4,7 +4,8 @@ package main
 
 import (
 	"os"
-	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // controlsCache says that dropCache and bytesFetched work on this system.
@@ -12,17 +13,13 @@ const controlsCache = true
 
 // dropCache has the kernel forget the pages of f that are on the disk. It changes no data.
 func dropCache(f *os.File) error {
-	const dontNeed = 4 // POSIX_FADV_DONTNEED
-	if _, _, errno := syscall.Syscall6(syscall.SYS_FADVISE64, f.Fd(), 0, 0, dontNeed, 0, 0); errno != 0 {
-		return os.NewSyscallError("fadvise", errno)
-	}
-	return nil
+	return os.NewSyscallError("fadvise", unix.Fadvise(int(f.Fd()), 0, 0, unix.FADV_DONTNEED))
 }
 
 // bytesFetched returns how much the process has read from disks.
 func bytesFetched() int64 {
 	const sector = 512
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // cannot fail with these arguments
+	var usage unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // cannot fail with these arguments
 	return usage.Inblock * sector
 }

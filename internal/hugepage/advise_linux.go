@@ -4,8 +4,9 @@ package hugepage
 
 import (
 	"slices"
-	"syscall"
 	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
 // Advise asks for huge pages under p, which is memory of the heap that the caller will fill.
@@ -39,7 +40,7 @@ func AdviseAll(parts [][]byte) (given []Advice) {
 // Withdraw takes the advice back. The huge pages that have been made stay.
 func (a Advice) Withdraw() {
 	if a.Given() {
-		a.tell(syscall.MADV_NOHUGEPAGE)
+		a.tell(unix.MADV_NOHUGEPAGE)
 	}
 }
 
@@ -48,13 +49,14 @@ func advise(start, end uintptr) Advice {
 	if !a.Given() || !wanted() {
 		return Advice{}
 	}
-	a.tell(syscall.MADV_HUGEPAGE)
+	a.tell(unix.MADV_HUGEPAGE)
 	return a
 }
 
-// tell ignores a refusal, which leaves the memory as usable as it was.
+// tell ignores a refusal, which leaves the memory as usable as it was. It cannot use unix.Madvise, which takes
+// one slice, because a run of addresses may span several allocations.
 func (a Advice) tell(advice uintptr) {
-	_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, a.start, a.end-a.start, advice)
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, a.start, a.end-a.start, advice)
 }
 
 func address(p []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(p))) }

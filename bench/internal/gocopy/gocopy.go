@@ -49,7 +49,12 @@ func New(dir string, packages []string) (Module, error) {
 		}
 	}
 	goMod := fmt.Sprintf("module %s\n\ngo 1.26\n\nrequire %s v0.0.0\n\nreplace %[2]s => %q\n", path.Clean(prefix), library, checkout)
-	return Module{dir}, c.write("go.mod", []byte(goMod))
+	if err := c.write("go.mod", []byte(goMod)); err != nil {
+		return Module{}, err
+	}
+	m := Module{dir}
+	_, err = m.Go(nil, "get", library+"@v0.0.0") // for its dependencies: tidy would drop it, since nothing imports it yet
+	return m, err
 }
 
 type copier struct {

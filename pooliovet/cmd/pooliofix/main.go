@@ -2,6 +2,7 @@
 //
 //	go get github.com/poolio/poolio
 //	go fix -fixtool=$(which pooliofix) ./...
+//	go mod tidy
 //
 // With -diff it only shows the changes. With -left it only lists what it leaves, and why.
 package main

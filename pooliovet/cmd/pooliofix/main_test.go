@@ -53,6 +53,7 @@ func TestUnderGoFix(t *testing.T) {
 	unchanged("without poolio in go.mod", before)
 
 	setModule("example.test/fixed", fmt.Sprintf("require %s v0.0.0\nreplace %[1]s => %q\n", swap.Module, root))
+	p.must(t, "mod", "tidy") // one package imports poolio already
 	if out, _ := p.run(t, "fix", "-fixtool="+p.tool, "-diff", "./moved"); !strings.Contains(out, "+\ts := poolio.NewScanner(r)") {
 		t.Errorf("-diff printed:\n%s", out)
 	}
