@@ -1,7 +1,6 @@
 package jsonbuf
 
 import (
-	"encoding/base64"
 	"encoding/binary"
 
 	"github.com/poolio/poolio/internal/jsontext"
@@ -38,8 +37,7 @@ func (b *Builder) keySlow(name string) {
 		b.put(',')
 	}
 	b.put('"')
-	if b.escape(name) {
-		b.put(':')
+	if b.rooms().Text(name, !b.keepHTML, `":`) {
 		b.state = afterKey
 	}
 }
@@ -64,23 +62,9 @@ func (b *Builder) String(s string) {
 		s = s[n:]
 	}
 	b.n = at
-	if b.escape(s) {
+	if b.rooms().Text(s, !b.keepHTML, `"`) {
 		b.end(b.n)
 	}
-}
-
-// escape writes the rest of a string and its closing quote, and leaves room for a colon.
-func (b *Builder) escape(s string) bool {
-	for b.reserve(2 * jsontext.Slack) {
-		var n int
-		n, s = jsontext.Escape(b.free(), s, !b.keepHTML)
-		b.n += n
-		if s == "" {
-			b.put('"')
-			return true
-		}
-	}
-	return false
 }
 
 // Base64 writes p as a string in standard base64, or null if p is nil.
@@ -92,15 +76,12 @@ func (b *Builder) Base64(p []byte) {
 	if !b.start("Base64") {
 		return
 	}
-	for b.put('"'); b.reserve(maxHead); {
-		part := p[:min(len(p), (len(b.free())-1)/4*3)]
-		base64.StdEncoding.Encode(b.free(), part)
-		b.n += base64.StdEncoding.EncodedLen(len(part))
-		p = p[len(part):]
-		if len(p) == 0 {
-			b.put('"')
-			b.end(b.n)
-			return
-		}
+	b.put('"')
+	if b.rooms().Base64(p, `"`) {
+		b.end(b.n)
 	}
+}
+
+func (b *Builder) rooms() jsontext.Rooms {
+	return jsontext.Rooms{Room: &b.room, Used: &b.n, Reserve: func() bool { return b.reserve(2 * jsontext.Slack) }}
 }

@@ -14,7 +14,6 @@
 package jsonenc
 
 import (
-	"encoding/base64"
 	"errors"
 	"math"
 	"reflect"
@@ -160,48 +159,18 @@ func (e *Encoder) quote(s string, after byte) bool {
 		}
 		e.n, s = e.n+n, s[n:]
 	}
-	return e.endQuote(s, after)
-}
-
-// endQuote is quote for the rest of a string.
-func (e *Encoder) endQuote(s string, after byte) bool {
-	if !e.escape(s, e.html) {
-		return false
-	}
-	e.put('"')
-	e.put(after)
-	return true
-}
-
-// escape writes the inside of a string, and leaves room for its end.
-func (e *Encoder) escape(s string, html bool) bool {
-	for e.reserve() {
-		var n int
-		n, s = jsontext.Escape(e.room[e.n:], s, html)
-		e.n += n
-		if s == "" {
-			return true
-		}
-	}
-	return false
+	return e.rooms().Text(s, e.html, string([]byte{'"', after}))
 }
 
 func (e *Encoder) base64(p []byte) bool {
 	if p == nil {
 		return e.null()
 	}
-	for ok := write(e, `"`); ok && e.reserve(); {
-		part := p[:min(len(p), (len(e.room)-e.n-len(`",`))/4*3)]
-		base64.StdEncoding.Encode(e.room[e.n:], part)
-		e.n += base64.StdEncoding.EncodedLen(len(part))
-		p = p[len(part):]
-		if len(p) == 0 {
-			e.put('"')
-			e.put(',')
-			return true
-		}
-	}
-	return false
+	return write(e, `"`) && e.rooms().Base64(p, `",`)
+}
+
+func (e *Encoder) rooms() jsontext.Rooms {
+	return jsontext.Rooms{Room: &e.room, Used: &e.n, Reserve: e.reserve}
 }
 
 // embed writes a whole value that someone else has encoded, inside depth containers.

@@ -121,7 +121,7 @@ func (e *Encoder) run(n *node, first unsafe.Pointer, count, depth int) bool {
 					}
 					e.n, s = e.n+plain, s[plain:]
 				}
-				if !e.endQuote(s, ',') {
+				if !e.rooms().Text(s, e.html, `",`) {
 					return false
 				}
 				continue

@@ -82,7 +82,7 @@ func (e *Encoder) quoteTwice(s string) bool {
 		var once [2 * jsontext.Slack]byte
 		var n int
 		n, s = jsontext.Escape(once[:], s, e.html)
-		ok = e.escape(string(once[:n]), false)
+		ok = e.rooms().Text(string(once[:n]), false, "")
 	}
 	return ok && write(e, `\"",`)
 }
