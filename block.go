@@ -12,8 +12,8 @@ type Block struct {
 	h mem.Handle
 }
 
-// Bytes returns the bytes asked for, valid until Release or Freeze. They have
-// old contents unless the pool is Zero. After Release or Freeze it panics with
+// Bytes returns the bytes asked for, valid until Release or Freeze. They start
+// as zeros, unless the pool is Dirty. After Release or Freeze it panics with
 // [ErrReleased].
 func (b Block) Bytes() []byte { return b.h.Only() }
 

@@ -8,8 +8,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/poolio/poolio/internal/foreign"
 	"github.com/poolio/poolio/internal/mem"
-	"github.com/poolio/poolio/internal/stream"
+	"github.com/poolio/poolio/internal/whole"
 )
 
 // A Buffer is a queue of bytes in pooled blocks, which grows without moving what
@@ -24,7 +25,8 @@ type Buffer struct {
 
 	// limitBelowMax is how far the limit is below the largest int, so that zero means none.
 	limitBelowMax int
-	calls         mem.Calls
+	calls         foreign.Calls
+	cleaner       mem.Cleaner
 }
 
 // NewBuffer returns an empty Buffer. It honours [WithPool], and [WithLimit],
@@ -133,8 +135,10 @@ func (b *Buffer) WriteView(v View) (int, error) {
 // It keeps all that it read, after an error too. At the limit it stops one byte
 // further and returns [ErrTooLarge].
 func (b *Buffer) ReadFrom(r io.Reader) (int64, error) {
-	defer b.calls.End(b.calls.Begin())
-	return stream.ReadChain(&b.chain, r, isBuffer(r), b.mem(), b.limit())
+	var n int64
+	var err error
+	b.calls.Run(func() { n, err = whole.ReadChain(&b.chain, &b.cleaner, r, b.mem(), b.limit()) })
+	return n, err
 }
 
 // Grow makes room for n more bytes in one piece, which AvailableBuffer then
@@ -151,7 +155,7 @@ func (b *Buffer) Grow(n int) {
 // AvailableBuffer returns an empty slice whose capacity is the room at the end
 // of b. Append to it and pass the result straight to Write, which then has
 // nothing to copy. It is valid until the next call that changes b.
-func (b *Buffer) AvailableBuffer() []byte { return b.chain.Room()[:0] }
+func (b *Buffer) AvailableBuffer() []byte { return b.chain.Clean(&b.cleaner)[:0] }
 
 // Read moves up to len(p) bytes to p. If b is empty and p is not, it returns
 // [io.EOF].
@@ -181,21 +185,27 @@ func (b *Buffer) ReadByte() (byte, error) {
 	return c[0], err
 }
 
-// WriteTo writes the unread bytes to w as [View.WriteTo] does, and removes those
-// that w accepted. While w is being called, b does not have them.
+// WriteTo writes the unread bytes to w, and removes those that w accepted. A file, a TCP or Unix stream, TLS and a
+// buffered writer get them where they lie, as from [View.WriteTo]. Any other sink gets one Write, as from a
+// bytes.Buffer. While w is being called, b does not have them.
 func (b *Buffer) WriteTo(w io.Writer) (int64, error) {
+	sink := foreign.NewSink(w)
 	var out mem.Chain
 	b.chain.Detach(&out)
-	call, sent := b.calls.Begin(), 0
+	if !sink.TakesAnyLength() {
+		out.Join(b.mem())
+	}
+	var err error
+	sent, current := 0, true
 	defer func() {
-		if !b.calls.End(call) || sent > 0 && sent == out.Len() {
+		if !current || sent > 0 && sent == out.Len() {
 			out.Release()
 			return
 		}
 		out.Discard(sent)
 		b.chain.Reattach(&out)
 	}()
-	sent, err := stream.NewSink(w).Send(&out)
+	current = b.calls.Run(func() { sent, err = sink.Send(&out, foreign.JoinSize) })
 	return int64(sent), err
 }
 

@@ -34,11 +34,12 @@ func WithSizeHint(n int64) Option { return Option{option.Hint(n)} }
 // WithWait has a whole read wait for the pool's budget, where it would get [ErrBudget]. With no budget it
 // does nothing.
 //
-// The read first waits its turn until the budget can set aside what it may need: its known size or hint, or
-// else its limit, or else the whole budget. It reads nothing until then, is never refused within that amount,
-// and gives back what it did not use. A size that can never fit is ErrBudget at once.
+// With a known size or a hint, the read first waits its turn until the budget can set that much aside. It is never
+// refused within that amount, and gives back what it did not use. A size that can never fit is ErrBudget at once.
+// A read of unknown size waits for 4 KiB. If its input is longer, it waits either for its whole limit or to be the
+// one such read that goes on a block at a time.
 //
-// ctx bounds only the wait. A source that is silent keeps its share, so a server needs a read timeout. Under
+// ctx bounds only the waits. A source that is silent keeps what was set aside, so a server needs a read timeout. Under
 // HTTP/2 the window of a connection must hold those of all its streams, or the waiting ones starve the others.
 func WithWait(ctx context.Context) Option { return Option{option.Wait(ctx)} }
 

@@ -25,14 +25,19 @@ type PoolConfig struct {
 	// [ErrBudget]. Zero means no budget.
 	Budget int64
 
-	// Zero wipes each block on its return, so that no holder sees another's
-	// bytes.
+	// Zero wipes each block on its return, so that secrets do not stay in idle
+	// memory. It wins over Dirty.
 	Zero bool
 
 	// Checked records each holder, for [Pool.Check], and overwrites each block on
 	// its return and each slice borrowed from a Reader when its life ends. So a slice
 	// kept too long shows nonsense at once. It is slow, and meant for tests.
 	Checked bool
+
+	// Dirty lets free space show an earlier holder's bytes: that of Checkout and AvailableBuffer, and the room that
+	// is given to a source. It saves clearing them, and is for programs that trust all their code. Without it, no
+	// holder ever sees another's bytes.
+	Dirty bool
 }
 
 // A Pool recycles memory. It is safe for concurrent use.
@@ -88,7 +93,7 @@ func (p *Pool) mem() *mem.Pool {
 	return p.blocks
 }
 
-// Checkout returns n writable bytes from the default pool. The caller releases
+// Checkout returns n writable zeros from the default pool. The caller releases
 // them. Like make, it panics if n is negative or absurdly large.
 func Checkout(n int) Block {
 	h, err := mem.Default.Checkout(n)
@@ -98,7 +103,7 @@ func Checkout(n int) Block {
 	return Block{h: h}
 }
 
-// Checkout returns n writable bytes, which the caller releases.
+// Checkout returns n writable bytes, which the caller releases. They are zeros unless the pool is Dirty.
 //
 // It returns [ErrBudget] at once if n does not fit the budget now, or if
 // [Pool.CheckoutContext] or [WithWait] has callers waiting, whose turn it is. A negative n is

@@ -4,8 +4,9 @@ import (
 	"io"
 	"os"
 
+	"github.com/poolio/poolio/internal/foreign"
 	"github.com/poolio/poolio/internal/option"
-	"github.com/poolio/poolio/internal/stream"
+	"github.com/poolio/poolio/internal/whole"
 )
 
 // ReadView reads r to its end into pooled blocks, and returns them as a View,
@@ -18,16 +19,11 @@ import (
 func ReadView(r io.Reader, opts ...Option) (View, error) {
 	s := resolve(opts)
 	if s.Waits && s.Pool.Budgeted() {
-		h, err := stream.ReadViewInTurn(option.Context(opts), r, isBuffer(r), s)
+		h, err := whole.ReadViewInTurn(option.Context(opts), r, s)
 		return View{h: h}, err
 	}
-	h, err := stream.ReadView(r, isBuffer(r), s)
+	h, err := whole.ReadView(r, s)
 	return View{h: h}, err
-}
-
-func isBuffer(r io.Reader) bool {
-	_, ok := r.(*Buffer)
-	return ok
 }
 
 // ReadAll reads r to its end, like [io.ReadAll], and allocates only the result.
@@ -61,9 +57,9 @@ func ReadFile(name string, opts ...Option) ([]byte, error) {
 func AppendAll(dst []byte, r io.Reader, opts ...Option) ([]byte, error) {
 	s := resolve(opts)
 	if s.Waits && s.Pool.Budgeted() {
-		return stream.AppendAllInTurn(option.Context(opts), dst, r, isBuffer(r), s)
+		return whole.AppendAllInTurn(option.Context(opts), dst, r, s)
 	}
-	return stream.AppendAll(dst, r, isBuffer(r), s)
+	return whole.AppendAll(dst, r, s)
 }
 
 // Copy copies from src to dst until src ends, like [io.Copy], and returns the
@@ -77,5 +73,5 @@ func AppendAll(dst []byte, r io.Reader, opts ...Option) ([]byte, error) {
 // It honours [WithPool] and [WithLimit]. If src is longer than the limit, Copy
 // writes the bytes up to it, reads one more and returns [ErrTooLarge].
 func Copy(dst io.Writer, src io.Reader, opts ...Option) (int64, error) {
-	return stream.Copy(dst, src, isBuffer(src), resolve(opts))
+	return foreign.Copy(dst, src, resolve(opts))
 }

@@ -1,13 +1,13 @@
 package poolio
 
 import (
+	"bufio"
 	"fmt"
 	"io"
-	"unicode/utf8"
 
+	"github.com/poolio/poolio/internal/input"
 	"github.com/poolio/poolio/internal/mem"
 	"github.com/poolio/poolio/internal/option"
-	"github.com/poolio/poolio/internal/stream"
 )
 
 const (
@@ -23,53 +23,27 @@ const (
 // source or consumes bytes, other than a Discard or Skip of buffered ones.
 //
 // A Reader holds no block when it is drained with nothing lent, nor while it waits on a
-// TCP or Unix connection. Under TLS or a wrapper it waits in 512 bytes. Call Release
+// TCP or Unix connection. Under TLS it waits in 512 bytes. Call Release
 // when leaving one before its end. A Reader is for one goroutine at a time.
 type Reader struct {
 	_ noCopy
 
-	in     *input // own, or the inner Reader's
-	limit  int    // the largest item
-	size   int    // the most that is read ahead
-	pool   *mem.Pool
-	before func() error
-	inner  *Reader // the source, if r shares its input
-	start  int64   // in's offset when r began
-	own    input
+	in    *input.Input // own, or the inner Reader's
+	limit int          // the largest item
+	size  int          // the most that is read ahead
+	fixed bool         // it is from NewReaderSize
+	pool  *mem.Pool
+
+	before  func() error
+	stopped *input.Search // where an error has stopped a ReadUntil
+
+	// Nested Readers share one Input, so the bytes that the outer one has not consumed are still the inner one's.
+	inner *Reader
+	start int64 // in's offset when r began
+	wraps wraps
+
+	own input.Input
 }
-
-// An input is the state of one stream. Nested Readers share it, so the bytes that the outer one has not
-// consumed are still the inner one's.
-//
-//	outer Reader ─┐
-//	inner Reader ─┴─► input: Window ◄── Source
-type input struct {
-	last     lastRead
-	lastRune [utf8.UTFMax]byte // once its block has gone
-	released bool
-	fixed    bool // its Reader is from NewReaderSize
-	stream.Feed
-	searched *search   // how far an interrupted ReadUntil got
-	lines    lineIndex // valid while last has the marked flag
-}
-
-// lastRead says what can be unread. Its low byte is the last byte that was read.
-type lastRead uint16
-
-const (
-	unreadable lastRead = 1 << 8  // the byte can be unread
-	marked     lastRead = 1 << 9  // the byte ended a line, and the line index is of it
-	lent       lastRead = 1 << 10 // the byte ended another slice that is on loan
-
-	// number is all of lastRead after an integer, which lends nothing and cannot be unread.
-	number lastRead = 1
-
-	runeShift = 11 // above this is the size of a rune that can be unread
-	runeBits  = 7 << runeShift
-)
-
-// endedLoans reports whether the last call is known to have left nothing on loan.
-func (l lastRead) endedLoans() bool { return l == number || l&(unreadable|marked|lent) == unreadable }
 
 // NewReader returns a Reader of size 64 KiB. It reads 4 KiB at a time to begin with,
 // and more from a source that keeps it full.
@@ -77,45 +51,60 @@ func (l lastRead) endedLoans() bool { return l == number || l&(unreadable|marked
 // It honours [WithPool], and [WithLimit], which bounds the items that Next, Take,
 // ReadUntil, ReadBytes and ReadString gather. The limit is 64 MiB unless given.
 //
-// If rd is a Reader of 4 KiB or more, the two share one buffer, so what the new one does
-// not consume stays rd's. If rd is as large and there are no options, it returns rd.
+// If rd is a Reader or a [bufio.Reader] of 4 KiB or more, the two act as one: what the new one
+// does not consume stays rd's, also after its Release.
 func NewReader(rd io.Reader, opts ...Option) *Reader {
-	return newReader(rd, mem.DefaultSize, mem.Growing, opts)
+	return newReader(rd, mem.DefaultSize, false, opts)
 }
 
 // NewReaderSize is like [NewReader], but reads size bytes at a time from the start.
 // The size is at least 16. It is the most that is read ahead, and the longest result
 // of Peek, ReadSlice and ReadLine.
+//
+// It acts as one with a reader of that size or more. With no options it returns such a Reader
+// itself, as bufio does; a Release then leaves that usable for its owner.
 func NewReaderSize(rd io.Reader, size int, opts ...Option) *Reader {
 	if size > mem.MaxBlock {
 		panic(fmt.Sprintf("poolio: a Reader's size is at most %d, not %d", mem.MaxBlock, size))
 	}
-	return newReader(rd, size, mem.Fixed, opts)
+	if same, ok := rd.(*Reader); ok && same.nests(size) && len(opts) == 0 {
+		same.wraps.add()
+		return same
+	}
+	return newReader(rd, max(size, minReaderSize), true, opts)
 }
 
-func newReader(rd io.Reader, size int, mode mem.Mode, opts []Option) *Reader {
+// nests reports whether bufio.NewReaderSize would return r for the given size.
+func (r *Reader) nests(size int) bool { return r != nil && r.in != nil && r.size >= size }
+
+func newReader(rd io.Reader, size int, fixed bool, opts []Option) *Reader {
+	r := &Reader{size: size, fixed: fixed}
 	o := option.Settings{Pool: mem.Default, Limit: defaultReaderLimit}
-	inner, _ := rd.(*Reader)
-	switch {
-	case inner == nil || inner.in == nil:
-		inner = nil
-	case inner.size >= size && len(opts) == 0:
-		return inner
-	case inner.size >= size || mode == mem.Growing && inner.size >= mem.SmallSize: // bufio would return it
-		o.Pool = inner.pool
-	default:
-		inner = nil
+	if inner, ok := rd.(*Reader); ok && inner.nests(r.bufioSize()) {
+		r.inner, o.Pool = inner, inner.pool
+		if inner.size >= size && len(opts) == 0 {
+			r.size, o.Limit = inner.size, int64(inner.limit)
+		}
 	}
 	o = apply(o, opts)
-	r := &Reader{pool: o.Pool, limit: int(min(o.Limit, mem.MaxBlock)), size: max(size, minReaderSize)}
-	r.own.fixed = mode == mem.Fixed
-	if inner != nil {
-		r.in, r.inner, r.start = inner.in, inner, inner.in.Offset()
+	r.pool, r.limit = o.Pool, int(min(o.Limit, mem.MaxBlock))
+	if r.inner != nil {
+		r.in, r.start = r.inner.in, r.inner.in.Offset()
 		r.in.Enter(r.pool)
 	} else {
-		r.open(rd, mode)
+		r.own.Open(rd, r.pool, r.size, r.bufioSize())
+		r.own.Share(r.bufioSize())
+		r.useOwn()
 	}
 	return r
+}
+
+// bufioSize returns the size that bufio's constructor of the same name would have used.
+func (r *Reader) bufioSize() int {
+	if r.fixed {
+		return r.size
+	}
+	return mem.SmallSize
 }
 
 // NewReader returns a Reader that parses the bytes of v where they lie, and copies
@@ -131,26 +120,22 @@ func (v View) NewReader() *Reader {
 		limit: min(max(n, defaultReaderLimit), mem.MaxBlock),
 		size:  min(max(n, mem.DefaultSize), mem.MaxBlock),
 	}
-	r.open(nil, mem.InPlace)
-	r.in.Hold(v.h)
-	r.in.Err = io.EOF
+	r.own.OpenView(v.h, r.pool, r.size)
+	r.useOwn()
 	return r
 }
 
-// open drops the bytes of r's own input, and starts that on src.
-func (r *Reader) open(src io.Reader, mode mem.Mode) {
+// useOwn has r start on its own Input, and leave any that it shared.
+func (r *Reader) useOwn() {
 	if r.inner != nil && r.pool != r.inner.pool {
 		r.in.Leave(r.pool, r.inner.pool)
 	}
-	in := &r.own
-	in.Open(src, r.pool, r.size, mode)
-	in.last, in.released = 0, false
-	r.in, r.inner, r.start, r.before = in, nil, in.Offset(), nil
+	r.in, r.inner, r.start, r.before = &r.own, nil, r.own.Offset(), nil
 }
 
 // Reset drops the unread bytes, any error and the BeforeRead function, and makes r
 // read from rd. It keeps the size and the options. It makes a zero or released Reader
-// ready for use. If rd is r, or shares r's buffer, it drops no bytes.
+// ready for use. If rd is r, or acts as one with it, it drops no bytes.
 func (r *Reader) Reset(rd io.Reader) {
 	if other, ok := rd.(*Reader); ok && other != nil && other.in == r.in {
 		if other == r.inner {
@@ -158,36 +143,45 @@ func (r *Reader) Reset(rd io.Reader) {
 		}
 		return
 	}
+	if r.own.Shares(rd) {
+		r.useOwn()
+		return
+	}
 	if r.pool == nil {
 		r.pool = mem.Default
 	}
-	if r.size == 0 || r.own.Mode() == mem.InPlace {
+	if r.size == 0 || r.own.OfView() {
 		r.size, r.limit = mem.DefaultSize, defaultReaderLimit
 	}
-	if r.own.fixed {
-		r.open(rd, mem.Fixed)
-	} else {
-		r.open(rd, mem.Growing)
-	}
+	r.own.Open(rd, r.pool, r.size, r.bufioSize())
+	r.useOwn()
+	r.wraps = wraps{}
 }
 
 // Release returns the blocks, and drops the unread bytes. It does not close the
 // source. Until a Reset, the other methods then return [ErrReleased], or panic with it
 // if they return no error. A second call does nothing.
 func (r *Reader) Release() {
+	if r.in != nil && r.wraps.end(r.in.Offset()) {
+		r.in.Unpool()
+		return
+	}
 	if r.pool == nil {
 		r.pool = mem.Default
 	}
-	r.open(nil, r.own.Mode())
-	r.in.released = true
+	if r.own.OfView() {
+		r.size = 0 // for a Reset
+	}
+	r.own.Release(r.pool)
+	r.useOwn()
 }
 
-// mustBeOpen panics with ErrReleased if r has been released. It returns r's input.
-func (r *Reader) mustBeOpen() *input {
+// mustBeOpen panics with ErrReleased if r has been released. It returns r's Input.
+func (r *Reader) mustBeOpen() *input.Input {
 	if r.in == nil { // the zero Reader
 		return &r.own
 	}
-	if r.in.released {
+	if r.in.Released() {
 		panic(ErrReleased)
 	}
 	return r.in
@@ -201,7 +195,7 @@ func (r *Reader) Size() int {
 
 // Buffered returns the number of bytes that can be read without the source. After a
 // long Next or Take has failed, that may be more than Size.
-func (r *Reader) Buffered() int { return r.mustBeOpen().Len() }
+func (r *Reader) Buffered() int { return r.mustBeOpen().Buffered() }
 
 // Offset returns the number of bytes consumed since NewReader or Reset.
 func (r *Reader) Offset() int64 { return r.mustBeOpen().Offset() - r.start }
@@ -216,3 +210,94 @@ func (r *Reader) BeforeRead(f func() error) {
 	r.mustBeOpen()
 	r.before = f
 }
+
+// What follows are the steps of every slow call: begin, request, and then the bytes or failed.
+//
+// BeforeRead's function and the source may release, reset or drain the Reader. So nothing that was
+// learnt before a fill holds after it, not even r.in.
+
+// begin starts a call that ends the loans.
+func (r *Reader) begin() error {
+	if r.in.Released() {
+		return ErrReleased
+	}
+	r.in.Begin(r.pool, r.size)
+	r.in.EndLoans()
+	return nil
+}
+
+// beginCount is begin for a call that is given a count, and after which nothing can be unread.
+func (r *Reader) beginCount(n int64) error {
+	if n < 0 && !r.in.Released() {
+		return bufio.ErrNegativeCount
+	}
+	r.in.Last.Op = input.Other
+	return r.begin()
+}
+
+// request reads until the wanted bytes are buffered.
+func (r *Reader) request(want input.Want) error {
+	for r.in.Len() < want.Len {
+		if err := r.fill(want); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// more adds a byte or more to the front piece. A user of bufio would be copying out the given number of bytes.
+func (r *Reader) more(copied int) error {
+	n := len(r.in.Front()) + 1
+	if err := r.request(input.Want{Len: n, Copied: copied}); err != nil {
+		return err
+	}
+	return r.in.Join(n)
+}
+
+// fill makes one read.
+func (r *Reader) fill(want input.Want) error {
+	if r.hooked() {
+		if err := r.runHooks(); err != nil || r.in.Len() >= want.Len {
+			return err
+		}
+	}
+	return r.in.Fill(want)
+}
+
+// hooked reports whether r has a BeforeRead function, or an inner Reader that may have one.
+func (r *Reader) hooked() bool { return r.before != nil || r.inner != nil }
+
+// runHooks calls the BeforeRead functions, if the source is about to be read.
+func (r *Reader) runHooks() (err error) {
+	innermost := r
+	for innermost.inner != nil {
+		innermost = innermost.inner
+	}
+	// One of the Readers between may have been reset or released.
+	r.start += innermost.own.Offset() - r.in.Offset()
+	r.in = &innermost.own
+	for each := r; each != nil && err == nil && !r.in.Failed(); each = each.inner {
+		if each.before != nil {
+			r.in.Call(func() { err = each.before() })
+		}
+	}
+	r.in.Begin(r.pool, r.size)
+	return err
+}
+
+// failed returns the error that has ended a call. With nothing buffered it gives back the block.
+func (r *Reader) failed(err error) error {
+	r.in.DropIfDrained()
+	return err
+}
+
+// unexpectedEOF is for a call that ends like io.ReadFull.
+func unexpectedEOF(err error, begun bool) error {
+	if err == io.EOF && begun {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+// borrow consumes n bytes of the front piece, and lends them.
+func (r *Reader) borrow(n int) []byte { return r.in.Lend(n, n) }

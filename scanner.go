@@ -7,10 +7,10 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/poolio/poolio/internal/input"
 	"github.com/poolio/poolio/internal/mem"
 	"github.com/poolio/poolio/internal/option"
 	"github.com/poolio/poolio/internal/scan"
-	"github.com/poolio/poolio/internal/stream"
 )
 
 // A Scanner splits an input into tokens, which are lines unless Split says otherwise. It has every method of
@@ -23,13 +23,19 @@ type Scanner struct {
 	_ noCopy
 
 	token []byte
-	lines lineIndex // of in's front piece
-	in    stream.Feed
+	in    input.Input
 
-	source io.Reader // until the first Scan
-	pool   *mem.Pool
-	most   int             // bytes of a token and its end
-	split  bufio.SplitFunc // nil for lines
+	source    io.Reader // until the first Scan
+	pool      *mem.Pool
+	most      int             // bytes of a token and its end
+	bufioSize int             // of the buffer that bufio's would have
+	split     bufio.SplitFunc // nil for lines
+
+	// With bufio the last token can be used after the loop, so it must never be in a block that is reused. One that
+	// drains the buffer is copied. The block of any other is kept as it is, until there is a later token.
+	copied   []byte
+	previous *mem.Block
+	lent     bool // the latest token is in the front block
 
 	err         error
 	emptyTokens int // in a row, after the input's end
@@ -49,7 +55,7 @@ func (s *Scanner) Buffer(buf []byte, limit int) {
 	if s.began {
 		panic("Buffer called after Scan")
 	}
-	s.most = min(max(cap(buf), limit), mem.MaxBlock)
+	s.most, s.bufioSize = min(max(cap(buf), limit), mem.MaxBlock), cap(buf)
 }
 
 // Split sets the function that finds the tokens. It panics after the first Scan.
@@ -63,7 +69,7 @@ func (s *Scanner) Split(split bufio.SplitFunc) {
 	}
 }
 
-// Bytes borrows the latest token, until the next Scan or Release.
+// Bytes borrows the latest token, until a Scan finds another, or Release. So the last one outlasts the loop.
 func (s *Scanner) Bytes() []byte { return s.token }
 
 // Text returns a copy of the latest token.
@@ -80,26 +86,25 @@ func (s *Scanner) Err() error {
 // Release returns the block, and drops the unread bytes. It does not close the source. Scan then returns
 // false, and unless the scanning had ended, Err returns [ErrReleased]. A second call does nothing.
 func (s *Scanner) Release() {
-	if s.began {
-		s.in.Open(nil, s.pool, s.in.Size, s.in.Mode())
-	}
+	s.in.Release(s.pool)
+	s.previous.Release()
 	if s.err == nil && !s.done {
 		s.err = ErrReleased
 	}
-	s.token, s.source, s.lines.next, s.done = nil, nil, s.lines.count, true
+	s.token, s.source, s.previous, s.lent, s.done = nil, nil, nil, false, true
 }
 
 // Scan moves to the next token, and reports whether there is one. If not, Err says whether that is a failure.
 // It panics if the split function keeps returning empty tokens at the end of the input.
 func (s *Scanner) Scan() bool {
-	x := &s.lines
-	if x.next == x.count {
+	in := &s.in
+	if !in.Lines.Has() {
 		return s.scanSlow()
 	}
-	start, end := s.in.At, x.base+int(x.ends[x.next%uint8(len(x.ends))])
-	s.in.At = end
-	x.next++
-	s.token = trimLineEnd(s.in.Bytes[start:end])
+	start, end := in.At, in.Lines.End()
+	in.At = end
+	in.Lines.Pop()
+	s.token = trimLineEnd(in.Bytes[start:end])
 	return true
 }
 
@@ -110,14 +115,14 @@ func (s *Scanner) scanSlow() bool {
 	if !s.began {
 		s.begin()
 	}
-	if shown := s.in.Bytes[s.in.At:]; s.split == nil && scan.Fast && s.lines.build(s.in.At, shown[:min(len(shown), s.most)], '\n') {
+	s.in.Begin(s.pool, min(s.most, mem.DefaultSize))
+	// A line that drains the buffer is left out of the index, for next to copy.
+	if s.split == nil && scan.Fast && s.in.Len() > 1 && s.in.IndexLines('\n', min(s.in.Len()-1, s.most)) {
 		return s.Scan()
 	}
-	for searched := 0; !s.done; {
-		data := s.in.Front()
-		data = data[:min(len(data), s.most)]
-		if len(data) > 0 || s.err != nil {
-			if more, decided := s.next(data, searched); decided {
+	for search := (input.Search{Delim: "\n"}); !s.done; s.fill() {
+		if s.in.Len() > 0 || s.err != nil {
+			if more, decided := s.next(&search); decided {
 				return more || s.stop()
 			}
 		}
@@ -129,32 +134,31 @@ func (s *Scanner) scanSlow() bool {
 			s.fail(bufio.ErrTooLong)
 			break
 		}
-		searched = len(data)
-		s.fill()
 	}
 	return s.stop()
 }
 
 func (s *Scanner) begin() {
-	mode := mem.Growing
-	if s.most < mem.SmallSize {
-		mode = mem.Fixed
-	}
-	s.in.Open(s.source, s.pool, min(s.most, mem.DefaultSize), mode)
-	s.in.Source.ForScanner = true
+	size := min(s.most, mem.DefaultSize)
+	s.in.Open(s.source, s.pool, size, min(size, mem.SmallSize))
+	s.in.ForScanner()
 	s.began, s.source = true, nil
 }
 
-// next looks for a token in data, whose first searched bytes have no line end. It reports whether that
-// decides the result of Scan.
-func (s *Scanner) next(data []byte, searched int) (more, decided bool) {
+// next looks for a token in the buffered bytes. It reports whether that decides the result of Scan.
+func (s *Scanner) next(search *input.Search) (more, decided bool) {
+	s.in.JoinForPeek(s.in.Len())
+	data := s.in.Front()
+	data = data[:min(len(data), s.most)]
+	if data == nil { // a split function may return it as a token
+		data = []byte{}
+	}
 	var advance int
 	var token []byte
 	var err error
 	if s.split != nil {
 		advance, token, err = s.split(data, s.err != nil)
-	} else if i := bytes.IndexByte(data[searched:], '\n'); i >= 0 {
-		advance = searched + i + 1
+	} else if advance, _ = s.in.Find(search, s.most); advance > 0 {
 		token = data[:len(trimLineEnd(data[:advance]))] // whose capacity tells where it lies
 	} else if s.err != nil {
 		advance, token, err = bufio.ScanLines(data, true)
@@ -164,7 +168,8 @@ func (s *Scanner) next(data []byte, searched int) (more, decided bool) {
 		return false, true
 	case err == bufio.ErrFinalToken:
 		s.token, s.done = bytes.Clone(token), true
-		s.in.Clear() // since the caller may stop here
+		s.lent = s.lent && token == nil
+		s.stop() // since the caller may stop here
 		return token != nil, true
 	case err != nil:
 		s.fail(err)
@@ -176,10 +181,12 @@ func (s *Scanner) next(data []byte, searched int) (more, decided bool) {
 		s.fail(bufio.ErrAdvanceTooFar)
 		return false, true
 	}
-	s.token = slices.Clip(s.in.LendPart(token, advance))
 	if token == nil {
+		s.token = nil
+		s.in.Advance(advance)
 		return false, false
 	}
+	s.lend(token, advance)
 	s.emptyTokens++
 	if s.err == nil || advance > 0 {
 		s.emptyTokens = 0
@@ -192,24 +199,52 @@ func (s *Scanner) next(data []byte, searched int) (more, decided bool) {
 
 const maxEmptyTokens = 100 // as in bufio
 
+// lend makes token the latest, and consumes advance bytes.
+func (s *Scanner) lend(token []byte, advance int) {
+	s.previous.Release()
+	s.previous = nil
+	if advance < s.in.Len() {
+		// A line is always followed by another if any bytes are left.
+		s.token, s.lent = slices.Clip(s.in.LendPart(token, advance)), s.split != nil
+		return
+	}
+	if len(token) > cap(s.copied) || cap(s.copied) > mem.SmallSize && len(token) < cap(s.copied)/4 {
+		s.copied = make([]byte, 0, len(token)+len(token)/4+minCopiedToken)
+	}
+	s.token, s.lent = token[:0:0], false
+	if len(token) > 0 {
+		s.token = slices.Clip(append(s.copied, token...))
+	}
+	s.in.Advance(advance)
+	s.in.Clear()
+}
+
+const minCopiedToken = 32
+
+// keepToken comes before the front block may change.
+func (s *Scanner) keepToken() {
+	if s.lent {
+		s.previous, s.lent = s.in.KeepLoans(), false
+	}
+}
+
 // fill reads until there is another byte or an error.
 func (s *Scanner) fill() {
 	s.token = nil
+	s.keepToken()
 	have := s.in.Len()
-	want := s.most
-	if have < s.in.Size {
-		want = min(2*have+1, s.in.Size)
+	for have >= s.bufioSize {
+		s.bufioSize = min(max(2*s.bufioSize, mem.SmallSize), s.most)
 	}
+	s.in.SetBufioSize(s.bufioSize)
 	for s.in.Len() == have && s.err == nil {
-		if err := s.in.Fill(want, mem.AtMost, false); err != nil {
+		if err := s.in.Fill(s.in.Further(s.most)); err != nil {
 			s.fail(err)
-			s.done = true // what is buffered is no whole token
-		}
-		if s.in.Err != nil {
-			s.fail(s.in.Err)
+			s.done = true // the budget has refused, so what is buffered is no whole token
+		} else if err := s.in.TakeErr(); err != nil {
+			s.fail(err)
 		}
 	}
-	_ = s.in.Join(s.in.Len(), mem.Peeked) // which no budget refuses
 }
 
 func (s *Scanner) fail(err error) {
@@ -222,6 +257,10 @@ func (s *Scanner) fail(err error) {
 // Scan splits what is left; so those move to ordinary memory.
 func (s *Scanner) stop() bool {
 	s.token = bytes.Clone(s.token)
+	s.keepToken()
+	s.previous.Abandon()
+	s.previous.Release()
+	s.previous = nil
 	if s.done {
 		s.in.Clear()
 	} else {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/poolio/poolio/internal/foreign"
 	"github.com/poolio/poolio/internal/mem"
-	"github.com/poolio/poolio/internal/stream"
 )
 
 // A View is a handle to read-only bytes in one or more pooled blocks. Whoever
@@ -79,7 +79,7 @@ func (v View) ReadAt(p []byte, off int64) (int, error) {
 	case v.h.Released():
 		return 0, ErrReleased
 	case off < 0:
-		return 0, stream.ErrNegativeOffset
+		return 0, foreign.ErrNegativeOffset
 	case off >= int64(v.Len()):
 		return 0, io.EOF
 	}
@@ -91,13 +91,13 @@ func (v View) ReadAt(p []byte, off int64) (int, error) {
 }
 
 // WriteTo writes the bytes of v to w. It does not consume them, so it can be
-// called again. A TCP or Unix connection gets them in one gathered write, a packet
-// socket in one packet, and any other sink in few, large writes.
+// called again. A TCP or Unix connection gets them in one gathered write. A packet
+// socket, a BatchWriter and a hub get one message, and any other sink few, large writes.
 func (v View) WriteTo(w io.Writer) (int64, error) {
 	if v.h.Released() {
 		return 0, ErrReleased
 	}
-	n, err := stream.NewSink(w).SendView(v.h)
+	n, err := foreign.NewSink(w).SendView(v.h)
 	return int64(n), err
 }
 
@@ -116,3 +116,18 @@ func (v View) Released() bool { return v.h.Released() }
 // Release ends this holder's use of the bytes. Each block returns to the pool
 // with its last holder's release. A second call does nothing.
 func (v View) Release() { v.h.Release() }
+
+// Open returns a reader of v that is a holder of its own, which its Close releases. So v may be released
+// at once. The reader is also an [io.ReaderAt] and an [io.WriterTo].
+//
+// Close may come from any goroutine at any time, and more than once. A read after it gets [ErrReleased].
+// That suits [net/http.ServeContent], whose goroutine can outlive the handler.
+func (v View) Open() io.ReadSeekCloser { return foreign.Open(openedView{v.Clone()}, int64(v.Len())) }
+
+type openedView struct{ View }
+
+func (v openedView) WriteFrom(w io.Writer, offset int64) (int64, error) {
+	pieces, skip := v.h.From(int(offset))
+	n, err := foreign.NewSink(w).SendPieces(pieces, skip, nil)
+	return int64(n), err
+}

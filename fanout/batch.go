@@ -4,6 +4,8 @@ import (
 	"sync"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/foreign"
+	"github.com/poolio/poolio/internal/mem"
 )
 
 // maxBatch is the most memory that a batch of several messages holds. Larger writes gain nothing.
@@ -12,7 +14,7 @@ const maxBatch = 256 << 10
 // A batch is some messages on their way to one sink. It holds them itself, so the log can move
 // on while the sink is stalled.
 type batch struct {
-	pieces [][]byte
+	pieces []mem.Piece
 	views  []poolio.View
 	packs  []*pack
 	held   int // bytes of the views and the packs
@@ -24,7 +26,7 @@ var batches = sync.Pool{New: func() any { return new(batch) }}
 func (b *batch) addView(v poolio.View) {
 	b.views, b.held = append(b.views, v), b.held+v.Len()
 	for chunk := range v.Chunks() {
-		b.pieces = append(b.pieces, chunk)
+		b.pieces = append(b.pieces, mem.UserPiece(chunk))
 	}
 }
 
@@ -43,12 +45,12 @@ func (b *batch) fill(l *log, n, end int64) int64 {
 			b.addView(e.view.Clone())
 		case e.pack == last:
 			piece := &b.pieces[len(b.pieces)-1]
-			*piece = (*piece)[:len(*piece)+size]
+			piece.Data = piece.Data[:len(piece.Data)+size]
 		default:
 			if !b.hold(e.pack) {
 				return n
 			}
-			b.pieces = append(b.pieces, e.pack.bytes[e.offset:][:size])
+			b.pieces = append(b.pieces, mem.UserPiece(e.pack.bytes[e.offset:][:size]))
 		}
 		last = e.pack
 	}
@@ -66,6 +68,16 @@ func (b *batch) hold(p *pack) bool {
 	b.packs, b.held = append(b.packs, p), b.held+cap(p.bytes)
 	p.users++
 	return true
+}
+
+// abandon has the memory of the messages go to the collector, once they have no more holders.
+func (b *batch) abandon() {
+	for _, v := range b.views {
+		_, _ = v.WriteTo(new(foreign.Keeper)) // which cannot fail
+	}
+	for _, p := range b.packs {
+		p.block.Abandon()
+	}
 }
 
 // release gives up b and what it holds.

@@ -128,11 +128,15 @@ func (h *Hub) publish(msg poolio.View, k kind) error {
 	}
 	n := h.log.next
 	for {
+		// The history gives way first, or it would hold the budget for good.
+		if k == written && !h.log.hasRoom(msg.Len()) && h.forgetOldest() {
+			continue
+		}
 		err := h.log.add(msg, k == written)
 		if err == nil {
 			break
 		}
-		if !h.forgetOldest() { // or history would hold the budget for good
+		if !h.forgetOldest() { // somebody else has taken the room
 			return err
 		}
 	}

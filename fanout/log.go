@@ -4,6 +4,8 @@ import (
 	"sync"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/mem"
+	"github.com/poolio/poolio/internal/option"
 )
 
 // bookkeeping is what a message adds to the lag besides its bytes. It covers an entry.
@@ -34,12 +36,14 @@ type log struct {
 	pages       []*page // a ring, whose length is a power of two
 
 	pool    *poolio.Pool
-	filling *pack // where small messages go; nil when nothing uses it
+	blocks  *mem.Pool // its inside
+	filling *pack     // where small messages go; nil when nothing uses it
 	maxPack int
 }
 
 func (l *log) open(pool *poolio.Pool, maxLag int64) {
 	l.pool, l.maxPack = pool, packSize(maxLag/8, maxPack)
+	l.blocks = option.Resolve([]poolio.Option{poolio.WithPool(pool)}).Pool
 	l.pages = []*page{pages.Get().(*page)}
 }
 
@@ -54,6 +58,9 @@ func (l *log) size(n int64) int { return int(l.at(n+1).start - l.at(n).start - b
 func (l *log) lag(n int64) int64 { return l.total - l.at(n+1).start }
 
 func (l *log) retained() int64 { return l.total - l.at(l.first).start - (l.next-l.first)*bookkeeping }
+
+// hasRoom reports whether the budget has room for a copy of n bytes.
+func (l *log) hasRoom(n int) bool { return l.blocks.Affords(n) || n < minShared && l.fitsPack(n) }
 
 // add appends the bytes of msg. It fails only if refusable, when the budget has no room for them.
 func (l *log) add(msg poolio.View, refusable bool) (err error) {

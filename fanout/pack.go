@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/mem"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 // A pack is a block of small messages, side by side. Subscribers send the filled part while
 // the rest is being filled, which no View allows, so the hub counts its users under its lock.
 type pack struct {
-	block poolio.Block
+	block mem.Handle
 	bytes []byte // the filled part, and the rest as its capacity
 	users int    // entries and batches
 }
@@ -30,17 +31,22 @@ func packSize(n int64, most int) int {
 	return 1 << (bits.Len(uint(max(min(n, int64(most)), minPack))) - 1)
 }
 
+// fitsPack reports whether a small message of n bytes fits the pack that is being filled.
+func (l *log) fitsPack(n int) bool {
+	return l.filling != nil && n <= cap(l.filling.bytes)-len(l.filling.bytes)
+}
+
 // addToPack copies a small message for e, and reports whether there was memory for it.
 func (l *log) addToPack(e *entry, msg poolio.View) bool {
 	p := l.filling
-	if p == nil || msg.Len() > cap(p.bytes)-len(p.bytes) {
+	if !l.fitsPack(msg.Len()) {
 		// Packs grow with the backlog, so a hub whose subscribers keep up holds little.
-		block, err := l.pool.Checkout(packSize(l.retained(), l.maxPack))
-		if err != nil {
+		block := l.blocks.TryCheckout(packSize(l.retained(), l.maxPack))
+		if block.Len() == 0 {
 			return false
 		}
 		p = packs.Get().(*pack)
-		p.block, p.bytes, l.filling = block, block.Bytes()[:0], p
+		p.block, p.bytes, l.filling = block, block.Only()[:0], p
 	}
 	e.pack, e.offset = p, len(p.bytes)
 	p.bytes = msg.AppendTo(p.bytes)

@@ -5,9 +5,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/poolio/poolio"
-	"github.com/poolio/poolio/internal/option"
-	"github.com/poolio/poolio/internal/stream"
+	"github.com/poolio/poolio/internal/foreign"
+	"github.com/poolio/poolio/internal/mem"
 )
 
 // maxWrappers ends the search through a wrapper that unwraps to itself.
@@ -15,17 +14,17 @@ const maxWrappers = 100
 
 // A sink is a subscriber's writer, with what was found out about it.
 type sink struct {
-	stream.Sink
+	foreign.Sink
 	flush    func() error // nil if it has none; likewise breakOff
 	breakOff func()
-	settings option.Settings // has the hub's pool to join pieces in, since that may wipe its blocks
+	pool     *mem.Pool // the hub's, to join pieces in, since that may wipe its blocks
 
 	written int64
 	err     error
 }
 
-func newSink(w io.Writer, pool *poolio.Pool) *sink {
-	s := &sink{Sink: stream.NewSink(w), settings: option.Resolve([]poolio.Option{poolio.WithPool(pool)})}
+func newSink(w io.Writer, pool *mem.Pool) *sink {
+	s := &sink{Sink: foreign.NewSink(w), pool: pool}
 	for range maxWrappers {
 		if s.flush == nil {
 			s.flush = flushOf(w)
@@ -46,14 +45,9 @@ func newSink(w io.Writer, pool *poolio.Pool) *sink {
 }
 
 // send writes pieces, and notes the result.
-func (s *sink) send(pieces [][]byte) {
+func (s *sink) send(pieces []mem.Piece) {
 	var n int
-	switch {
-	case len(pieces) == 1: // the usual batch of a subscriber that keeps up
-		n, s.err = s.Write(pieces[0])
-	case len(pieces) > 1:
-		n, s.err = s.SendSlices(pieces, s.settings.Pool)
-	}
+	n, s.err = s.SendPieces(pieces, 0, s.pool)
 	s.written += int64(n)
 }
 

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/mem"
 )
 
 var errSinkPanicked = errors.New("fanout: the sink panicked")
@@ -20,7 +21,7 @@ var errSinkPanicked = errors.New("fanout: the sink panicked")
 // HTTP2.WriteByteTimeout. To free a sink that has no deadline, close it
 // when Done is closed and Err is ErrSlow.
 func (s *Subscription) WriteTo(w io.Writer) (written int64, err error) {
-	out, failed := newSink(w, s.hub.log.pool), errSinkPanicked
+	out, failed := newSink(w, s.hub.log.blocks), errSinkPanicked
 	defer func() {
 		if err = s.stopWriting(failed); err == io.EOF && failed == nil {
 			err = nil
@@ -39,6 +40,9 @@ func (s *Subscription) stream(out *sink) {
 			return
 		}
 		out.send(pieces)
+		if out.err != nil && !out.Trusted() {
+			s.abandonBatch()
+		}
 		flushed = out.flush == nil
 		if !flushed && !more && out.err == nil {
 			out.err, flushed = out.flush(), true
@@ -48,7 +52,7 @@ func (s *Subscription) stream(out *sink) {
 
 // take replaces the batch with the next, and returns its bytes and whether more are due. If there are none
 // it waits, or returns none if out is yet to be flushed. At the end ok is false.
-func (s *Subscription) take(out *sink, flushed bool) (pieces [][]byte, more, ok bool) {
+func (s *Subscription) take(out *sink, flushed bool) (pieces []mem.Piece, more, ok bool) {
 	h := s.hub
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -81,10 +85,19 @@ func (s *Subscription) beginBatch() {
 	}
 	switch l := &s.hub.log; {
 	case !s.behind():
-	case !s.sink.Packets():
+	case !s.sink.KeepsBounds():
 		s.advance(s.batch.fill(l, s.next, l.next))
 	case len(s.batch.pieces) == 0:
 		s.advance(s.batch.fill(l, s.next, s.next+1))
+	}
+}
+
+// abandonBatch is for a write that has failed, and may still be running.
+func (s *Subscription) abandonBatch() {
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	if s.batch != nil {
+		s.batch.abandon()
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 	"strconv"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/foreign"
 	"github.com/poolio/poolio/internal/option"
-	"github.com/poolio/poolio/internal/stream"
 	"github.com/poolio/poolio/spool"
 )
 
@@ -27,7 +27,7 @@ func SetBody(r *http.Request, body poolio.View) (release func()) {
 		p.release(func() {
 			// A transport may be about to begin, or the request may never be sent and its body never
 			// closed. Memory that is left to the collector is right for both.
-			var kept stream.Keeper
+			var kept foreign.Keeper
 			_, _ = p.bytes.(io.WriterTo).WriteTo(&kept) // which cannot fail
 			_ = p.bytes.Close()
 			p.bytes = keptBytes{poolio.ViewOf(kept.Slices...)}

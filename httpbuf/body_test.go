@@ -60,7 +60,7 @@ func TestUnreadBodyIsNeitherCopiedNorReused(t *testing.T) {
 	release := httpbuf.SetBody(r, v)
 	v.Release()
 	release()
-	if s := p.Stats(); s.InUse != 0 || s.Idle > 2<<16 || s.Idle != int64(s.ReserveFree)<<16 || p.Check() != nil {
+	if s := p.Stats(); s.InUse != 0 || s.ReserveFree != 2 || p.Check() != nil {
 		t.Errorf("%+v, and %v", s, p.Check())
 	}
 	other, err := poolio.ReadView(bytes.NewReader(make([]byte, MiB)), poolio.WithPool(p))

@@ -12,7 +12,9 @@ import (
 	"io"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/foreign"
 	"github.com/poolio/poolio/internal/option"
+	"github.com/poolio/poolio/internal/output"
 )
 
 // A Builder writes JSON, one call for each value. The zero Builder is ready to build a document in
@@ -33,8 +35,8 @@ type Builder struct {
 	err      error
 
 	document poolio.Buffer
-	stream   *poolio.Writer
-	sink     io.Writer
+	stream   *output.Output
+	sink     foreign.Sink
 	streamed int64
 	limit    int64 // of a stream
 }
@@ -58,9 +60,9 @@ func (b *Builder) configure(opts []poolio.Option) { b.document = *poolio.NewBuff
 //
 // It honours [poolio.WithPool], and [poolio.WithLimit], which bounds the whole stream's length.
 func NewStream(w io.Writer, opts ...poolio.Option) *Builder {
-	// Given a buffered w, NewWriter would flush it after each value.
-	b := &Builder{stream: poolio.NewWriter(nil, opts...), sink: w, limit: option.Resolve(opts).Limit}
-	b.stream.Reset(w)
+	o := option.Resolve(opts)
+	b := &Builder{stream: new(output.Output), sink: foreign.NewSink(w), limit: o.Limit}
+	b.stream.Open(b.sink, o.Pool, streamSize)
 	return b
 }
 

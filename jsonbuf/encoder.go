@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/foreign"
 	"github.com/poolio/poolio/internal/jsonenc"
-	"github.com/poolio/poolio/internal/stream"
 )
 
 // An Encoder writes Go values to a writer, as a [json.Encoder] does. It holds no block between two values,
@@ -16,7 +16,7 @@ import (
 //
 // Each value is gathered whole before it is written. For one too large for that, use [NewStream].
 type Encoder struct {
-	sink stream.Sink
+	sink foreign.Sink
 	opts []poolio.Option
 	err  error // of the sink
 
@@ -37,7 +37,7 @@ func NewEncoder(w io.Writer, opts ...poolio.Option) *Encoder {
 //
 //go:noinline
 func (e *Encoder) configure(w io.Writer, opts []poolio.Option) {
-	e.sink, e.opts = stream.NewSink(w), slices.Clone(opts)
+	e.sink, e.opts = foreign.NewSink(w), slices.Clone(opts)
 }
 
 // SetEscapeHTML says whether <, > and & are escaped in strings. They are unless it is called.
@@ -79,6 +79,8 @@ func (e *Encoder) Encode(v any) error {
 		line = e.indented.Bytes()
 		defer clear(line) // the pool may be one that wipes its blocks
 	}
-	_, e.err = e.sink.Write(line)
+	if _, e.err = e.sink.Write(line); e.err != nil && !e.sink.Trusted() {
+		_, _ = document.WriteTo(new(foreign.Keeper)) // the call may still be running
+	}
 	return e.err
 }

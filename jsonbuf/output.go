@@ -9,6 +9,9 @@ import (
 	"github.com/poolio/poolio/internal/jsontext"
 )
 
+// streamSize is the most that a stream writes at once. A json.Encoder would write the whole value.
+const streamSize = 64 << 10
+
 // A spare is room for the longest that is ever reserved.
 type spare [max(2*jsontext.Slack, jsonenc.MinRoom)]byte
 
@@ -31,7 +34,7 @@ func (b *Builder) renew(n int) bool {
 		b.document.Grow(n)
 		room = b.document.AvailableBuffer()
 	case b.stream.Available() >= n || b.flush():
-		room = b.stream.AvailableBuffer()
+		room = b.stream.MakeRoom()
 	default:
 		return false
 	}
@@ -96,8 +99,7 @@ func (b *Builder) dropOutput() {
 	b.dropRoom()
 	b.document.Release()
 	if b.stream != nil {
-		b.stream.Release()
-		b.stream.Reset(b.sink)
+		b.stream.Open(b.sink, b.stream.Pool(), streamSize)
 	}
 }
 

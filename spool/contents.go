@@ -6,6 +6,8 @@ import (
 	"sort"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/foreign"
+	"github.com/poolio/poolio/internal/mem"
 )
 
 // contents says where a Buffer's bytes are. Bytes are only ever added, so a copy of it stays true, and can be
@@ -22,9 +24,9 @@ type contents struct {
 }
 
 type part struct {
-	start int64
-	bytes []byte // all of the block
-	block poolio.Block
+	start     int64
+	mem.Piece // all that was checked out
+	holder    mem.Handle
 }
 
 // extend adds the first n bytes of free.
@@ -35,12 +37,12 @@ func (c *contents) extend(n int) {
 }
 
 // memoryFrom yields the bytes in memory from an offset on.
-func (c *contents) memoryFrom(offset int64, yield func([]byte) bool) {
+func (c *contents) memoryFrom(offset int64, yield func(mem.Piece) bool) {
 	i := sort.Search(len(c.parts), func(i int) bool { return c.parts[i].start > offset }) - 1
 	for ; offset < c.inMemory; i++ {
 		p := &c.parts[i]
-		bytes := p.bytes[offset-p.start : min(int64(len(p.bytes)), c.inMemory-p.start)]
-		if !yield(bytes) {
+		bytes := p.Data[offset-p.start : min(int64(len(p.Data)), c.inMemory-p.start)]
+		if !yield(mem.Piece{Data: bytes, Block: p.Block}) {
 			return
 		}
 		offset += int64(len(bytes))
@@ -48,8 +50,8 @@ func (c *contents) memoryFrom(offset int64, yield func([]byte) bool) {
 }
 
 func (c *contents) ReadAt(p []byte, offset int64) (n int, err error) {
-	c.memoryFrom(offset, func(bytes []byte) bool {
-		n += copy(p[n:], bytes)
+	c.memoryFrom(offset, func(piece mem.Piece) bool {
+		n += copy(p[n:], piece.Data)
 		return n < len(p)
 	})
 	if n == len(p) {
@@ -62,16 +64,21 @@ func (c *contents) ReadAt(p []byte, offset int64) (n int, err error) {
 	return n + fromFile, err
 }
 
-func (c *contents) WriteFrom(w io.Writer, offset int64) (int64, error) {
-	var slices [][]byte
-	c.memoryFrom(offset, func(bytes []byte) bool {
-		slices = append(slices, bytes)
-		return true
-	})
-	memory := poolio.ViewOf(slices...)
-	defer memory.Release()
-	n, err := memory.WriteTo(w)
-	offset += n
+// maxBatch is the most parts that one write is given, so that a call which soon fails does little work.
+const maxBatch = 64
+
+func (c *contents) WriteFrom(w io.Writer, offset int64) (n int64, err error) {
+	sink := foreign.NewSink(w)
+	for offset < c.inMemory && err == nil {
+		batch := make([]mem.Piece, 0, maxBatch)
+		c.memoryFrom(offset, func(piece mem.Piece) bool {
+			batch = append(batch, piece)
+			return len(batch) < maxBatch
+		})
+		var sent int
+		sent, err = sink.SendPieces(batch, 0, nil)
+		n, offset = n+int64(sent), offset+int64(sent)
+	}
 	if err != nil || offset == c.size {
 		return n, err
 	}

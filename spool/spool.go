@@ -14,8 +14,9 @@ import (
 	"sync"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/foreign"
+	"github.com/poolio/poolio/internal/mem"
 	"github.com/poolio/poolio/internal/option"
-	"github.com/poolio/poolio/internal/stream"
 )
 
 // Config sets up a Buffer. The zero Config is a good one.
@@ -42,6 +43,7 @@ const minBlock, maxBlock = 4 << 10, 64 << 10
 // One goroutine at a time may write to it. Size, Open and Close may be called from any.
 type Buffer struct {
 	config Config
+	blocks *mem.Pool // the inside of config.Pool
 
 	mu      sync.Mutex
 	held    contents
@@ -56,7 +58,7 @@ func New(c Config) *Buffer {
 		panic(fmt.Sprintf("spool: a size in Config is negative: Memory is %d and Limit %d", c.Memory, c.Limit))
 	}
 	c.Memory, c.Limit = cmp.Or(c.Memory, 1<<20), cmp.Or(c.Limit, option.SpoolLimit)
-	b := &Buffer{config: c, holders: 1}
+	b := &Buffer{config: c, blocks: option.Resolve([]poolio.Option{poolio.WithPool(c.Pool)}).Pool, holders: 1}
 	b.held.owner = b
 	return b
 }
@@ -108,12 +110,13 @@ func (b *Buffer) room() []byte {
 	if len(c.free) == 0 {
 		// Only a power of two fills its block.
 		size := 1 << (bits.Len64(uint64(min(max(3*c.size, minBlock), maxBlock, max(left, minBlock)))) - 1)
-		block, err := b.config.Pool.Checkout(int(min(int64(size), left)))
-		if err != nil {
+		block := b.blocks.TryCheckout(int(min(int64(size), left)))
+		if block.Len() == 0 {
 			return nil
 		}
-		c.free = block.Bytes()
-		c.parts = append(c.parts, part{c.size, c.free, block})
+		whole := block.Pieces()[0]
+		c.free = whole.Data
+		c.parts = append(c.parts, part{c.size, whole, block})
 	}
 	return c.free
 }
@@ -142,11 +145,11 @@ func (b *Buffer) ReadFrom(r io.Reader) (int64, error) {
 		return 0, poolio.ErrReleased
 	}
 	defer b.letGo()
-	var source stream.Source
-	source.Open(r)
+	var source foreign.Limited
+	source.Open(r, option.NoLimit)
 	start := b.Size()
 	var err error
-	for more := !source.Packets(); more && err == nil; { // a room could be too small for a packet
+	for more := !source.KeepsBounds(); more && err == nil; { // a room could be too small for a packet
 		more, err = b.readToMemory(&source)
 	}
 	switch err {
@@ -162,11 +165,14 @@ func (b *Buffer) ReadFrom(r io.Reader) (int64, error) {
 }
 
 // readToMemory makes one read, without the lock, and reports whether there was room for one.
-func (b *Buffer) readToMemory(source *stream.Source) (bool, error) {
+func (b *Buffer) readToMemory(source *foreign.Limited) (bool, error) {
 	b.mu.Lock()
-	room := b.room()
+	room := mem.Room{Bytes: b.room()}
+	if len(room.Bytes) > 0 {
+		room.Block = b.held.parts[len(b.held.parts)-1].Block
+	}
 	b.mu.Unlock()
-	if len(room) == 0 {
+	if len(room.Bytes) == 0 {
 		return false, nil
 	}
 	n, err := source.ReadAtLeast(room, 1)
@@ -189,7 +195,7 @@ func (b *Buffer) Open() io.ReadSeekCloser {
 	}
 	b.holders++
 	soFar := b.held
-	return stream.Open(&soFar, soFar.size)
+	return foreign.Open(&soFar, soFar.size)
 }
 
 // Close ends the writing. The memory and the file go once every reader is closed too. A second call does
@@ -223,7 +229,7 @@ func (b *Buffer) letGo() {
 		return
 	}
 	for _, p := range b.held.parts {
-		p.block.Release()
+		p.holder.Release()
 	}
 	if b.held.file != nil {
 		discardFile(b.held.file)

@@ -151,7 +151,7 @@ func (s *subject) readPass(f *countedFile, size int) (time.Duration, error) {
 	before, start := bytesFetched(), time.Now()
 	r := poolio.NewReaderSize(f, size)
 	defer r.Release()
-	_, err := r.CopyN(new(measure.Consumer), s.length)
+	err := r.Skip(int(s.length))
 	took := time.Since(start)
 	s.read, s.fetched = s.read+f.bytes, s.fetched+bytesFetched()-before
 	if err == io.ErrUnexpectedEOF { // shorter than it claims to be

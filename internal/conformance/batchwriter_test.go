@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -152,9 +153,13 @@ func TestFlushAndCloseWaitForATimedWrite(t *testing.T) {
 		synctest.Wait()
 		wantEqual(t, "calls that returned early", len(results), 0)
 		log.gate <- testio.ErrBroken
+		failures := 0
 		for range 3 {
-			wantErr(t, <-results, testio.ErrBroken)
+			if errors.Is(<-results, testio.ErrBroken) {
+				failures++
+			}
 		}
+		wantEqual(t, "failures, of which the second Close has none", failures, 2)
 	})
 }
 
@@ -165,10 +170,11 @@ func TestFailedTimedWriteIsReportedByEveryLaterCall(t *testing.T) {
 		put(t, b, "lost")
 		time.Sleep(2 * time.Second)
 		wantInUse(t, p, 0)
-		for range 2 {
-			for _, err := range []error{errOf(b.Write(nil)), errOf(b.WriteString("x")), b.Flush(), b.Close()} {
+		for _, wantOfClose := range []error{testio.ErrBroken, nil} {
+			for _, err := range []error{errOf(b.Write(nil)), errOf(b.WriteString("x")), b.Flush()} {
 				wantErr(t, err, testio.ErrBroken)
 			}
+			wantErr(t, b.Close(), wantOfClose)
 		}
 		wantErr(t, b.Flush(), poolio.ErrReleased)
 	})

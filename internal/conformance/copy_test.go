@@ -7,7 +7,6 @@ import (
 	"math"
 	"os"
 	"runtime"
-	"strings"
 	"testing"
 	"testing/iotest"
 
@@ -191,7 +190,7 @@ func TestCopysBlockIsCountedButNeverRefused(t *testing.T) {
 	n, err := poolio.Copy(testio.WriterFunc(func(chunk []byte) (int, error) {
 		wantInUse(t, p, 5*KiB)
 		return len(chunk), nil
-	}), iotest.HalfReader(strings.NewReader("some text")), poolio.WithPool(p))
+	}), testio.Pipe(t, []byte("some text")), poolio.WithPool(p))
 	wantErr(t, err, nil)
 	wantEqual(t, "written", n, 9)
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
 	"strings"
 	"testing"
@@ -227,14 +228,14 @@ func TestBulkIsNotReadInWaitingRooms(t *testing.T) {
 	source := &script{messages: [][]byte{lineOf(10), lineOf(100 * 64 * KiB)}}
 	r, _ := newReader(t, source, poolio.PoolConfig{})
 	wantErr(t, r.Skip(10+100*64*KiB), nil)
-	wantAtMost(t, "reads", source.reads, 105)
+	wantAtMost(t, "reads", source.reads, 205)
 
 	source = &script{messages: [][]byte{lineOf(1000 * 1000)}}
 	r.Reset(source)
 	for range 1000 {
 		wantErr(t, errOf(io.ReadFull(r, make([]byte, 1000))), nil)
 	}
-	wantAtMost(t, "reads for short copies", source.reads, 20)
+	wantAtMost(t, "reads for short copies", source.reads, 36)
 }
 
 func TestShortReplyThroughAvailableBufferHoldsASmallBlock(t *testing.T) {
@@ -255,21 +256,21 @@ func TestShortReplyThroughAvailableBufferHoldsASmallBlock(t *testing.T) {
 	wantEqual(t, "bytes", string(sink.Data), strings.Repeat("$2\r\nok", 3))
 }
 
-func TestWriterThatKnowsItsSizeIsLentAllOfIt(t *testing.T) {
-	for name, learn := range map[string]func(*poolio.Writer){
-		"Size":      func(w *poolio.Writer) { w.Size() },
-		"Available": func(w *poolio.Writer) { w.Available() },
-		"too little": func(w *poolio.Writer) {
-			if w.AvailableBuffer(); w.Available() < 10*KiB {
-				_ = w.Flush()
+func TestWritersFiguresAgreeAtEveryMoment(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for largest, sink := range map[int]io.Writer{4 * KiB: nowhere, 64 * KiB: testio.File(t, nil)} {
+		w := poolio.NewWriter(sink, poolio.WithPool(checkedPool(t, poolio.PoolConfig{})))
+		wantEqual(t, "the first size", w.Size(), 4*KiB)
+		for range 300 {
+			size, room := w.Size(), w.AvailableBuffer()
+			wantEqual(t, "figures", [3]int{w.Size(), w.Available(), w.Buffered()}, [3]int{size, cap(room), size - cap(room)})
+			_, _ = w.Write(append(room, make([]byte, random.IntN(1<<random.IntN(15)))...))
+			if random.IntN(20) == 0 {
+				wantErr(t, w.Flush(), nil)
 			}
-		},
-	} {
-		w := poolio.NewWriter(nowhere, poolio.WithPool(checkedPool(t, poolio.PoolConfig{})))
-		learn(w)
-		_ = w.WriteByte(0)
-		wantEqual(t, "capacity after "+name, cap(w.AvailableBuffer()), 64*KiB-1)
-		w.Release()
+		}
+		wantEqual(t, "the last size", w.Size(), largest)
+		wantErr(t, w.Close(), nil)
 	}
 }
 
@@ -287,15 +288,20 @@ func TestAvailableBufferKeepsItsBytesThroughWrite(t *testing.T) {
 func TestRelayPassesRecordsOnWhole(t *testing.T) {
 	const records = 50
 	for name, relay := range map[string]func(*poolio.Reader, io.Writer){
-		"WriteTo": func(r *poolio.Reader, w io.Writer) { _, _ = r.WriteTo(w) },
-		"CopyN":   func(r *poolio.Reader, w io.Writer) { _, _ = r.CopyN(w, records*16*KiB) },
+		"WriteTo": func(r *poolio.Reader, w io.Writer) {
+			r.BeforeRead(func() error { return nil }) // so that it does the copying itself
+			_, _ = r.WriteTo(w)
+		},
+		"CopyN": func(r *poolio.Reader, w io.Writer) { _, _ = r.CopyN(w, records*16*KiB) },
 	} {
 		source, sink := &script{wait: func() {}}, new(testio.Sink)
 		for range records {
 			source.messages = append(source.messages, lineOf(16*KiB))
 		}
 		r, _ := newReader(t, source.underTLS(t), poolio.PoolConfig{})
-		relay(r, sink)
+		buffered := poolio.NewWriterSize(sink, 1) // which takes writes of any length, and passes them on
+		relay(r, buffered)
+		wantErr(t, buffered.Flush(), nil)
 		wantEqual(t, "bytes of "+name, len(sink.Data), records*16*KiB)
 		wantAtMost(t, "writes of "+name, len(sink.Writes), records+3)
 	}

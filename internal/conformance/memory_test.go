@@ -94,7 +94,11 @@ func TestUnderABudgetAReadThatHasReceivedLittleHoldsLittle(t *testing.T) {
 			read(&testio.Stream{Data: make([]byte, 70_000)}, poolio.WithPool(p))
 			source := &testio.Stream{Data: make([]byte, 200_000), Step: 100}
 			read(testio.ReaderFunc(func(room []byte) (int, error) {
-				wantAtMost(t, "InUse in "+name, p.Stats().InUse, int64(4*KiB+16*(200_000-len(source.Data))))
+				most := 4*KiB + 16*(200_000-len(source.Data))
+				if name == "Next" && len(source.Data) < 200_000 { // which has bufio's room after those bytes
+					most += 4 * KiB
+				}
+				wantAtMost(t, "InUse in "+name, p.Stats().InUse, int64(most))
 				return source.Read(room)
 			}), poolio.WithPool(p), poolio.WithSizeHint(hint))
 		}

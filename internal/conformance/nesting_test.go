@@ -106,7 +106,7 @@ func TestOuterReaderHasItsOwnSizeLimitOffsetAndHook(t *testing.T) {
 	hooks := ""
 	inner.BeforeRead(func() error { hooks += "inner "; return nil })
 	outer.BeforeRead(func() error { hooks += "outer "; return nil })
-	wantErr(t, errOf(outer.Peek(60*KiB)), nil)
+	wantErr(t, errOf(outer.Peek(30*KiB)), nil)
 	wantEqual(t, "hooks", hooks, "outer inner ")
 	wantErr(t, errOf(outer.Next(101)), poolio.ErrTooLarge)
 	wantErr(t, errOf(inner.Next(101)), nil)
@@ -114,10 +114,10 @@ func TestOuterReaderHasItsOwnSizeLimitOffsetAndHook(t *testing.T) {
 
 	outer.Reset(inner)
 	inner.Reset(outer)
-	wantEqual(t, "Buffered", inner.Buffered(), 60*KiB-101)
+	wantEqual(t, "Buffered", inner.Buffered(), 30*KiB-101)
 	outer.Reset(&testio.Stream{Err: os.ErrClosed})
 	wantErr(t, errOf(outer.ReadByte()), os.ErrClosed)
-	wantEqual(t, "Buffered", inner.Buffered(), 60*KiB-101)
+	wantEqual(t, "Buffered", inner.Buffered(), 30*KiB-101)
 }
 
 func TestOuterReaderKeepsItsPoolsPromises(t *testing.T) {

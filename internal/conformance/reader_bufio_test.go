@@ -34,8 +34,9 @@ type bufioReader interface {
 	Size() int
 }
 
-// An oracle is a bufio.Reader with one fault mended: its Discard and WriteTo read on past an error that they
-// have yet to return, and so lose it. Here the source then gives that error again.
+// An oracle is a bufio.Reader with two faults mended. Its Discard and WriteTo read on past an error that they
+// have yet to return, and so lose it; here the source then gives that error again. And its ReadLine takes half a
+// line for a whole one.
 type oracle struct {
 	*bufio.Reader
 	last    error
@@ -79,6 +80,30 @@ func (o *oracle) Discard(n int) (int, error) {
 func (o *oracle) WriteTo(w io.Writer) (int64, error) {
 	defer o.repeat()()
 	return o.Reader.WriteTo(w)
+}
+
+func (o *oracle) ReadLine() (line []byte, isPrefix bool, err error) {
+	for err == nil {
+		line, _ = o.Peek(o.Buffered())
+		if bytes.Contains(line, []byte("\n")) {
+			return o.Reader.ReadLine()
+		}
+		if len(line) < o.Size() {
+			_, err = o.Peek(len(line) + 1)
+		} else if field := reflect.ValueOf(o.Reader).Elem().FieldByName("err"); !field.IsNil() {
+			pending := (*error)(field.Addr().UnsafePointer())
+			err, *pending = *pending, nil
+		} else {
+			line, isPrefix, err = bytes.TrimSuffix(line, []byte("\r")), true, io.EOF
+		}
+	}
+	if err != io.EOF || len(line) == 0 {
+		return nil, false, err
+	}
+	line, _ = o.Peek(len(line))
+	_, _ = o.Reader.Discard(len(line) - 1)
+	_, _ = o.ReadByte()
+	return line, isPrefix, nil
 }
 
 // text returns n bytes of lines, runes and broken runes.
@@ -338,9 +363,8 @@ func TestReaderThatIsLargeEnoughIsReused(t *testing.T) {
 	small, large := poolio.NewReaderSize(nil, 1), poolio.NewReader(nil)
 	wantEqual(t, "sizes", [2]int{small.Size(), large.Size()}, [2]int{16, 64 * KiB})
 	wantEqual(t, "the same", poolio.NewReaderSize(small, 16), small)
-	wantEqual(t, "the same", poolio.NewReader(large), large)
-	wantEqual(t, "too small", poolio.NewReader(small) == small, false)
-	wantEqual(t, "with options", poolio.NewReader(large, poolio.WithLimit(1)) == large, false)
+	wantEqual(t, "too small", poolio.NewReaderSize(small, 17) == small, false)
+	wantEqual(t, "with options", poolio.NewReaderSize(large, 16, poolio.WithLimit(1)) == large, false)
 }
 
 func TestResetRevivesAnyReader(t *testing.T) {
@@ -417,12 +441,12 @@ func TestReadsGrowForASourceThatKeepsThemFull(t *testing.T) {
 		return min(len(p), step), nil
 	}), poolio.WithPool(pooliotest.NewPool(t)))
 	defer r.Release()
-	wantErr(t, r.Skip((4+16+64+64)*KiB), nil)
+	wantErr(t, r.Skip((4+16+32+32)*KiB), nil)
 	step = 100
 	wantErr(t, r.Skip(5*step), nil)
 	step = MiB
 	wantErr(t, r.Skip(5*KiB), nil)
-	wantEqual(t, "bytes asked for", fmt.Sprint(asked), "[4096 16384 65536 65536 65536 4096 4096 4096 4096 4096 16384]")
+	wantEqual(t, "bytes asked for", fmt.Sprint(asked), "[4096 16384 32768 32768 32768 4096 4096 4096 4096 4096 16384]")
 }
 
 func TestUnreadByteNeverWritesToSharedBytes(t *testing.T) {

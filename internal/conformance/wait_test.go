@@ -66,12 +66,16 @@ func (r *plannedRead) overHTTP() bool { return r.way == "request" || r.way == "r
 // share returns what the read must never be refused, by the rule in WithWait's comment.
 func (r *plannedRead) share(budget int64) int64 {
 	switch {
+	case !r.sizeIsKnown():
+		return min(r.limit, budget)
 	case r.path != "", r.inMemory && !r.overHTTP():
 		return min(int64(len(r.data)), r.limit)
-	case r.hint > 0, r.hint == 0 && !r.overHTTP():
-		return min(r.hint, r.limit)
 	}
-	return min(r.limit, budget)
+	return min(r.hint, r.limit)
+}
+
+func (r *plannedRead) sizeIsKnown() bool {
+	return r.path != "" || r.hint > 0 || !r.overHTTP() && (r.inMemory || r.hint == 0)
 }
 
 func (r *plannedRead) run(ctx context.Context, p *poolio.Pool, inRead func()) ([]byte, error) {
@@ -116,7 +120,7 @@ func (r *plannedRead) allows(got []byte, err error, budget int64) bool {
 	case share > budget:
 		return errors.Is(err, poolio.ErrBudget) && unread
 	case errors.Is(err, context.DeadlineExceeded):
-		return r.patience < forever && unread
+		return r.patience < forever && (unread || !r.sizeIsKnown() && n >= min(4*KiB, budget) && bytes.HasPrefix(r.data, got))
 	case !bytes.HasPrefix(r.data, got):
 		return false
 	case errors.Is(err, poolio.ErrBudget):
@@ -167,6 +171,9 @@ func runPlannedReads(t *testing.T, c poolio.PoolConfig, reads []*plannedRead) {
 			ctx, cancel := context.WithTimeout(t.Context(), r.patience)
 			defer cancel()
 			inRead := func() { withinBudget(r.share(c.Budget)) }
+			if !r.sizeIsKnown() {
+				inRead = func() { withinBudget(0) }
+			}
 			if got, err := r.run(ctx, p, inRead); !r.allows(got, err, c.Budget) {
 				t.Errorf("read %d, %s of %d bytes with hint %d and limit %d: %d bytes and %v",
 					i, r.way, len(r.data), r.hint, r.limit, len(got), err)
@@ -219,7 +226,7 @@ func TestReadsThatEachFitTheBudgetAllFinish(t *testing.T) {
 func TestWaitingReadTouchesAndHoldsNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := checkedPool(t, poolio.PoolConfig{Budget: 64 * KiB})
-		held := checkout(t, p, 32)
+		held := checkout(t, p, 64*KiB)
 		defer held.Release()
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
@@ -229,7 +236,7 @@ func TestWaitingReadTouchesAndHoldsNothing(t *testing.T) {
 		}
 		synctest.Wait()
 		wantEqual(t, "Waiting", p.Stats().Waiting, len(wholeReads))
-		wantInUse(t, p, 32)
+		wantInUse(t, p, 64*KiB)
 		cancel()
 		for range wholeReads {
 			wantErr(t, <-ended, context.Canceled)
@@ -349,7 +356,7 @@ func TestUnusedShareGoesToTheNextReadAtOnce(t *testing.T) {
 		var all sync.WaitGroup
 		for i := range kept {
 			all.Go(func() {
-				kept[i], _ = poolio.ReadView(slow, poolio.WithPool(p), poolio.WithLimit(MiB/2+1), poolio.WithWait(t.Context()))
+				kept[i], _ = poolio.ReadView(slow, poolio.WithPool(p), poolio.WithSizeHint(MiB/2+1), poolio.WithWait(t.Context()))
 			})
 		}
 		all.Wait()
@@ -357,5 +364,50 @@ func TestUnusedShareGoesToTheNextReadAtOnce(t *testing.T) {
 			v.Release()
 		}
 		wantEqual(t, "the time taken", time.Since(start), 20*time.Millisecond)
+	})
+}
+
+func TestReadOfUnknownSizeWaitsOnlyForWhatItNeeds(t *testing.T) {
+	for _, size := range []int{0, 10, 4 * KiB, 5000, 900 * KiB} {
+		for _, limit := range []int64{math.MaxInt64, MiB - 100, 2 * MiB} {
+			synctest.Test(t, func(t *testing.T) {
+				p := checkedPool(t, poolio.PoolConfig{Budget: MiB})
+				defer checkout(t, p, 512).Release()
+				ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+				defer cancel()
+				data := testio.Bytes(size)
+				var all sync.WaitGroup
+				for _, w := range wholeReads {
+					all.Go(func() {
+						stream := &testio.Stream{Data: data}
+						slow := testio.ReaderFunc(func(b []byte) (int, error) { time.Sleep(time.Microsecond); return stream.Read(b) })
+						got, err := w.read(slow, poolio.WithPool(p), poolio.WithLimit(limit), poolio.WithWait(ctx))
+						if err != nil || !bytes.Equal(got, data) {
+							t.Errorf("%d of %d bytes, and %v", len(got), size, err)
+						}
+					})
+				}
+				all.Wait()
+			})
+		}
+	}
+}
+
+func TestSmallReadPassesLargeOnesThatWaitToGrow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := checkedPool(t, poolio.PoolConfig{Budget: MiB})
+		read := func(r io.Reader) error {
+			return errOf(poolio.ReadAll(r, poolio.WithPool(p), poolio.WithWait(t.Context())))
+		}
+		stalled, end := io.Pipe()
+		var all sync.WaitGroup
+		for range 3 {
+			all.Go(func() { _ = read(io.MultiReader(io.LimitReader(endless(0), 10*KiB), stalled)) })
+		}
+		synctest.Wait()
+		wantEqual(t, "Waiting", p.Stats().Waiting, 2)
+		wantErr(t, read(&testio.Stream{Data: []byte("ten bytes!")}), nil)
+		_ = end.Close()
+		all.Wait()
 	})
 }

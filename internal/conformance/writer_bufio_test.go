@@ -135,12 +135,12 @@ func FuzzWriterAgainstBufio(f *testing.F) {
 
 func TestWriterConstructorsFollowBufio(t *testing.T) {
 	w := poolio.NewWriter(nowhere)
-	wantEqual(t, "size", w.Size(), 64*KiB)
-	wantEqual(t, "size for 0", poolio.NewWriterSize(nowhere, 0).Size(), 64*KiB)
-	wantEqual(t, "size for -1", poolio.NewWriterSize(nowhere, -1).Size(), 64*KiB)
+	wantEqual(t, "size", w.Size(), 4*KiB)
+	wantEqual(t, "size for 0", poolio.NewWriterSize(nowhere, 0).Size(), 4*KiB)
+	wantEqual(t, "size for -1", poolio.NewWriterSize(nowhere, -1).Size(), 4*KiB)
 	wantEqual(t, "a large enough Writer", poolio.NewWriterSize(w, 100), w)
 	wantEqual(t, "a small one is kept", poolio.NewWriterSize(w, MiB) == w, false)
-	wantEqual(t, "with options it is kept", poolio.NewWriter(w, poolio.WithPool(nil)) == w, false)
+	wantEqual(t, "with options it is kept", poolio.NewWriterSize(w, 100, poolio.WithPool(nil)) == w, false)
 }
 
 func TestZeroWriterIsReadyAfterReset(t *testing.T) {

@@ -154,7 +154,8 @@ func TestOtherSinksGetFewLargeWrites(t *testing.T) {
 		want := writeFrames(t, wrapper, size)
 		wantBytes(t, wrapper.tap.Data, want)
 		most := 1 + len(want)/(16*KiB)
-		wantAtMost(t, "writes on a wrapper", len(wrapper.tap.Writes), most)
+		wantAtMost(t, "writes on a wrapper", len(wrapper.tap.Writes), 1+len(want)/(4*KiB))
+		wantAtMost(t, "the longest of those", slices.Max(wrapper.tap.Writes), max(size, 4*KiB))
 
 		wantAtMost(t, "writes on a file", testio.Fewest(func() int {
 			f := testio.File(t, nil)

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -101,13 +102,13 @@ func TestResumeSendsEachByteOnce(t *testing.T) {
 
 func TestWriterHoldsABlockOnlyWhileItHasBytes(t *testing.T) {
 	p := pooliotest.NewPool(t)
-	w := poolio.NewWriter(nowhere, poolio.WithPool(p))
+	w := poolio.NewWriter(testio.File(t, nil), poolio.WithPool(p))
 	wantInUse(t, p, 0)
 	_ = w.WriteByte('x')
 	wantInUse(t, p, 4*KiB)
 	wantReport(t, p, "Writer not flushed", "Flush", "writer_test.go")
 	_, _ = w.Write(make([]byte, 4*KiB))
-	wantInUse(t, p, 64*KiB)
+	wantInUse(t, p, 16*KiB)
 	wantErr(t, w.Flush(), nil)
 	wantInUse(t, p, 0)
 
@@ -141,17 +142,20 @@ func TestWriterOutgrowsItsFirstBlockByEveryCall(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := pooliotest.NewPool(t)
-			var sink testio.Sink
-			w := poolio.NewWriter(&sink, poolio.WithPool(p))
+			received, sink := poolio.Pipe(MiB)
+			w := poolio.NewWriter(sink, poolio.WithPool(p))
 			payload, _ := poolio.ReadView(bytes.NewReader(testio.Bytes(32*KiB)), poolio.WithPool(p))
 			defer payload.Release()
 			_, _ = w.WriteString("before")
 			_, _ = w.WriteView(payload) // which leaves "before" as a piece of the first block
 			_, _ = w.WriteString("after")
 			write(w)
-			wantEqual(t, "Available", w.Available(), 64*KiB-len("beforeafter")-len(data))
-			wantErr(t, w.Close(), nil)
-			wantBytes(t, sink.Data, slices.Concat([]byte("before"), payload.Bytes(), []byte("after"), data))
+			if name != "ReadFrom" { // which leaves the work to the sink's
+				wantEqual(t, "Available", w.Available(), 16*KiB-len("beforeafter")-len(data))
+			}
+			wantErr(t, errors.Join(w.Close(), sink.Close()), nil)
+			got, _ := io.ReadAll(received)
+			wantBytes(t, got, slices.Concat([]byte("before"), payload.Bytes(), []byte("after"), data))
 		})
 	}
 }
@@ -193,7 +197,7 @@ func TestLargeViewIsNotCopied(t *testing.T) {
 	_, _ = w.WriteView(v)
 	v.Release()
 	wantEqual(t, "Buffered", w.Buffered(), 64*KiB)
-	wantEqual(t, "Available", w.Available(), 64*KiB)
+	wantEqual(t, "Available", w.Available(), 4*KiB)
 	wantErr(t, w.Close(), nil)
 	wantEqual(t, "the bytes' address", given, first)
 }
@@ -252,7 +256,7 @@ func TestReleasedWriterSaysSo(t *testing.T) {
 	for _, err := range []error{
 		errOf(w.Write(nil)), errOf(w.WriteString("x")), w.WriteByte(0), errOf(w.WriteRune('é')),
 		errOf(w.WriteView(poolio.View{})), w.WriteBE(0, 1), w.WriteLE(0, 0), errOf(w.ReadFrom(endless(0))),
-		w.Flush(), w.Close(),
+		w.WriteUvarint(1), w.Flush(), w.Close(),
 	} {
 		wantErr(t, err, poolio.ErrReleased)
 	}
@@ -298,7 +302,9 @@ func TestFaultySinkCostsAWriterNoBlock(t *testing.T) {
 	}
 	w = poolio.NewWriter(testio.WriterFunc(func([]byte) (int, error) { panic("sink") }), poolio.WithPool(p))
 	_ = w.WriteByte(0)
-	_, _ = w.WriteView(v)
+	payload := v.Slice(0, 64*KiB)
+	defer payload.Release()
+	_, _ = w.WriteView(payload)
 	wantPanic(t, "sink", func() { _ = w.Close() })
 }
 
@@ -338,7 +344,7 @@ func TestReadFromASourceThatWritesToTheWriter(t *testing.T) {
 }
 
 func TestReadFromASourceThatResetsTheWriter(t *testing.T) {
-	data := testio.Bytes(10 * KiB)
+	data := testio.Bytes(3 * KiB)
 	var sink testio.Sink
 	w := poolio.NewWriter(nowhere, poolio.WithPool(pooliotest.NewPool(t)))
 	_, err := w.ReadFrom(testio.ReaderFunc(func(room []byte) (int, error) {
@@ -352,7 +358,7 @@ func TestReadFromASourceThatResetsTheWriter(t *testing.T) {
 
 func TestSinkThatUsesItsWriterStillGetsTheRealBytes(t *testing.T) {
 	for name, use := range map[string]func(*poolio.Writer){
-		"Write":           func(w *poolio.Writer) { _, _ = w.Write(make([]byte, 5*KiB)) },
+		"Write":           func(w *poolio.Writer) { _, _ = w.Write(make([]byte, 3*KiB)) },
 		"AvailableBuffer": func(w *poolio.Writer) { _ = w.AvailableBuffer() },
 		"Reset":           func(w *poolio.Writer) { w.Reset(nowhere) },
 		"Release":         (*poolio.Writer).Release,

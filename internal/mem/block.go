@@ -51,31 +51,61 @@ type (
 	}
 )
 
-// ordinaryBlock wraps memory that the pool does not count, and that the collector takes after its one use.
-func (p *Pool) ordinaryBlock(buf []byte) *Block {
+// OrdinaryBlock wraps memory that the pool does not count, and that the collector takes after its one use.
+func (p *Pool) OrdinaryBlock(buf []byte) *Block {
 	return &Block{buf: buf[:len(buf):len(buf)], pool: p}
 }
 
 // Bytes returns all of the block's memory.
 func (b *Block) Bytes() []byte { return b.buf }
 
-func (b *Block) size() int64 {
+// Size returns the length of Bytes, or 0 for a slice of the user's.
+func (b *Block) Size() int64 {
 	if b == nil {
 		return 0
 	}
 	return int64(len(b.buf))
 }
 
-// retain adds a reference, and returns b.
-func (b *Block) retain() *Block {
+// Of reports whether b came from p.
+func (b *Block) Of(p *Pool) bool { return b != nil && b.pool == p }
+
+// Reserved reports whether b belongs to its pool's reserve.
+func (b *Block) Reserved() bool { return b != nil && b.record != nil && b.record.kind.slot > 0 }
+
+// Wiped reports whether b is of a pool that wipes its blocks.
+func (b *Block) Wiped() bool { return b != nil && b.pool.zero }
+
+// Retain adds a reference, and returns b.
+func (b *Block) Retain() *Block {
 	if b != nil {
 		b.others.Add(1)
 	}
 	return b
 }
 
-// private reports whether the caller's reference is the only one, so that it may change any byte.
-func (b *Block) private() bool { return b != nil && b.others.Load() == 0 }
+// Private reports whether the caller's reference is the only one, so that it may change any byte.
+func (b *Block) Private() bool { return b != nil && b.others.Load() == 0 }
+
+// TakeOver comes before writing to a private block that another holder checked out. It counts as a new
+// checkout, so no Cleaner believes what it knew of the block.
+func (b *Block) TakeOver() {
+	if b.record != nil {
+		b.record.markIn()
+		b.record.markOut()
+	}
+}
+
+// abandoned is added to others by Abandon. The block is then never private.
+const abandoned = 1 << 62
+
+// Abandon says that b's memory may be in use by code that has no reference, and will never say when it has
+// finished. At the last release that memory goes to the collector, unwiped, and the block gets new memory.
+func (b *Block) Abandon() {
+	if b != nil {
+		b.others.Or(abandoned)
+	}
+}
 
 // Release gives up one reference.
 func (b *Block) Release() {
@@ -83,11 +113,10 @@ func (b *Block) Release() {
 		return
 	}
 	if b.others.Load() != 0 {
-		others := b.others.Add(-1)
-		if others == kept-1 {
-			b.writeOff()
-		}
-		if others >= 0 {
+		switch others := b.others.Add(-1); {
+		case others == abandoned-1 && b.record != nil:
+			b.buf = make([]byte, len(b.buf))
+		case others >= 0:
 			return
 		}
 		b.others.Store(0)
@@ -105,7 +134,7 @@ func (b *Block) Release() {
 	switch {
 	case b.class != nil && p.checker == nil:
 		b.class.idle.Put(b)
-	case b.reserved():
+	case b.Reserved():
 		p.reserve.put(b)
 	case p.checker != nil:
 		p.checker.push(b)
@@ -113,19 +142,3 @@ func (b *Block) Release() {
 	// The refund comes last, so that a waiter whom it wakes finds the block.
 	p.Refund(len(b.buf))
 }
-
-// kept is set in others once the bytes are in use without a reference. The block is then never private.
-const kept = 1 << 62
-
-// writeOff is the last release of a block that is kept. It leaves the pool, unwiped, and the collector takes it.
-func (b *Block) writeOff() {
-	if b.record != nil {
-		if c := b.pool.checker; c != nil {
-			c.writeOff()
-		}
-		b.pool.stats.writeOff(b.record)
-		b.pool.Refund(len(b.buf))
-	}
-}
-
-func (b *Block) reserved() bool { return b.record != nil && b.record.kind.slot > 0 }

@@ -7,7 +7,7 @@ func TestLeakedReferencesNeverWrapTheCount(t *testing.T) {
 	for _, leaked := range []int64{1<<31 - 1, 1<<32 - 1} {
 		p := NewPool(Config{BlockSize: DefaultSize})
 		h, _ := p.Checkout(100)
-		h.Pieces()[0].block.others.Add(leaked)
+		h.Pieces()[0].Block.others.Add(leaked)
 		clones := []Handle{h.Clone(), h.Clone()}
 		for _, clone := range clones {
 			clone.Release()

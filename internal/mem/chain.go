@@ -10,15 +10,15 @@ import (
 // Chain is empty and holds nothing.
 //
 //	done:   [ piece ] [ piece ]
-//	block:  [ read or shared | unread    | Room      ]
+//	Block:  [ read or shared | unread    | Room      ]
 //	        0                read        len(tail)   cap(tail)
 //
 // Views may share the bytes before read. Those from there on are the chain's alone.
 type Chain struct {
-	tail  []byte // a prefix of block.buf
+	Tail  []byte // a prefix of the block's bytes
 	read  int
-	block *Block
-	done  queue
+	Block *Block
+	done  Queue
 
 	// Joining changes no byte, so the room that Grow promised must stay, and the user may still be
 	// writing to the former tail's.
@@ -28,37 +28,37 @@ type Chain struct {
 	joined    bool // Join has been needed since the chain was last empty
 	lastIsOwn bool // the last piece was the tail until its room was taken, and so is no view's
 
-	kind   kind
-	holder *holder // in a checked pool, while it has a block
+	Role   Role
+	holder *Holder // in a checked pool, while it has a block
 }
 
 // Len returns the number of unread bytes.
-func (c *Chain) Len() int { return c.done.size + len(c.tail) - c.read }
+func (c *Chain) Len() int { return c.done.size + len(c.Tail) - c.read }
 
 // Room returns the free space at the end. Extend adds what was put there.
-func (c *Chain) Room() []byte { return c.tail[len(c.tail):cap(c.tail)] }
+func (c *Chain) Room() []byte { return c.Tail[len(c.Tail):cap(c.Tail)] }
 
 // Extend appends the first n bytes of Room.
-func (c *Chain) Extend(n int) { c.tail = c.tail[:len(c.tail)+n] }
+func (c *Chain) Extend(n int) { c.Tail = c.Tail[:len(c.Tail)+n] }
 
 // Front returns the first piece of unread bytes.
 func (c *Chain) Front() []byte {
 	if c.done.list != nil {
-		return c.done.first().data
+		return c.done.First().Data
 	}
-	return c.tail[c.read:]
+	return c.Tail[c.read:]
 }
 
 // Pass removes and returns the first n bytes if that leaves some of their piece, and otherwise returns
 // nil. It is the quick case of Front and Discard.
 func (c *Chain) Pass(n int) (part []byte) {
 	if l := c.done.list; l != nil {
-		if first := &l.pieces[l.head]; n < len(first.data) {
-			part, first.data = first.data[:n], first.data[n:]
+		if first := &l.pieces[l.head]; n < len(first.Data) {
+			part, first.Data = first.Data[:n], first.Data[n:]
 			c.done.size -= n
 		}
-	} else if n < len(c.tail)-c.read {
-		part = c.tail[c.read:][:n]
+	} else if n < len(c.Tail)-c.read {
+		part = c.Tail[c.read:][:n]
 		c.read += n
 	}
 	return part
@@ -69,28 +69,28 @@ func (c *Chain) Pass(n int) (part []byte) {
 func (c *Chain) Pieces(one *[1]Piece) []Piece {
 	if c.done.list != nil || c.Len() == 0 {
 		c.seal()
-		return c.done.pieces()
+		return c.done.Pieces()
 	}
-	one[0] = Piece{c.tail[c.read:], c.block}
+	one[0] = Piece{c.Tail[c.read:], c.Block}
 	return one[:]
 }
 
 // All yields the unread bytes, a piece at a time.
 func (c *Chain) All(yield func([]byte) bool) {
-	for _, p := range c.done.pieces() {
-		if !yield(p.data) {
+	for _, p := range c.done.Pieces() {
+		if !yield(p.Data) {
 			return
 		}
 	}
-	yield(c.tail[c.read:])
+	yield(c.Tail[c.read:])
 }
 
 // CopyTo copies all the unread bytes to dst, which has room for them.
 func (c *Chain) CopyTo(dst []byte) {
-	for _, p := range c.done.pieces() {
-		dst = dst[copy(dst, p.data):]
+	for _, p := range c.done.Pieces() {
+		dst = dst[copy(dst, p.Data):]
 	}
-	copy(dst, c.tail[c.read:])
+	copy(dst, c.Tail[c.read:])
 }
 
 // Write appends all of data to c, or nothing. It returns how much.
@@ -99,23 +99,23 @@ func Write[T string | []byte](c *Chain, p *Pool, data T, limit int) (int, error)
 	if size > 0 && size > limit-before {
 		return 0, tooLarge(size, before, limit)
 	}
-	if c.block == nil && uint(len(data)-1) < firstSize && p.blockSize >= firstSize {
+	if c.Block == nil && uint(len(data)-1) < firstSize && p.blockSize >= firstSize {
 		// The loop's first turn, written out: a Buffer of a few bytes is a tenth faster for it.
-		if b := p.Idle(firstSize); b != nil {
-			c.block, c.tail = b, b.buf[:copy(b.buf, data)]
+		if b := p.TryGet(firstSize); b != nil {
+			c.Block, c.Tail = b, b.buf[:copy(b.buf, data)]
 			return size, nil
 		}
 	}
-	if !p.affords(len(data) - len(c.Room())) { // refused before it can crowd others out
+	if !p.Affords(len(data) - len(c.Room())) { // refused before it can crowd others out
 		return 0, c.Refuse(p, len(data))
 	}
 	for len(data) > 0 {
-		if len(c.tail) == cap(c.tail) && !c.addBlock(p, c.nextSize(p, len(data)), 1) {
+		if len(c.Tail) == cap(c.Tail) && !c.addBlock(p, c.nextSize(p, len(data)), 1) {
 			c.Truncate(p, before)
 			return 0, c.Refuse(p, len(data))
 		}
 		n := min(len(data), len(c.Room()))
-		c.tail = append(c.tail, data[:n]...)
+		c.Tail = append(c.Tail, data[:n]...)
 		data = data[n:]
 	}
 	return size, nil
@@ -123,14 +123,14 @@ func Write[T string | []byte](c *Chain, p *Pool, data T, limit int) (int, error)
 
 // Put appends the first n bytes of a piece, whatever the budget says. It shares them if they are many.
 func (c *Chain) Put(p *Pool, piece Piece, n int) {
-	piece.data = piece.data[:n]
+	piece.Data = piece.Data[:n]
 	if piece.Shareable(MinGathered) {
-		c.share(p, piece)
+		c.Share(p, piece)
 		return
 	}
-	for data := piece.data; len(data) > 0; {
+	for data := piece.Data; len(data) > 0; {
 		if len(c.Room()) == 0 {
-			c.open(p.Working(c.nextSize(p, len(data))))
+			c.Open(p.Get(c.nextSize(p, len(data)), Overdraw))
 		}
 		n := copy(c.Room(), data)
 		c.Extend(n)
@@ -150,9 +150,9 @@ func (c *Chain) WriteView(p *Pool, h Handle, limit int) (int, error) {
 		return 0, tooLarge(size, before, limit)
 	}
 	for _, piece := range h.Pieces() {
-		if piece.Shareable(minChained) && (!c.joined || len(piece.data) > len(c.Room())) {
-			c.share(p, piece)
-		} else if _, err := Write(c, p, piece.data, limit); err != nil {
+		if piece.Shareable(MinChained) && (!c.joined || len(piece.Data) > len(c.Room())) {
+			c.Share(p, piece)
+		} else if _, err := Write(c, p, piece.Data, limit); err != nil {
 			c.Truncate(p, before)
 			return 0, err
 		}
@@ -184,32 +184,32 @@ func (c *Chain) nextSize(p *Pool, n int) int {
 	return min(max(n, firstSize, 3*c.Len()), p.blockSize)
 }
 
-// addBlock makes Room a new block: of want bytes or more if the budget allows, and otherwise of at least
+// addBlock makes Room a new Block: of want bytes or more if the budget allows, and otherwise of at least
 // least. It reports whether it could.
 func (c *Chain) addBlock(p *Pool, want, least int) bool {
-	b := p.Idle(want)
+	b := p.TryGet(want)
 	if b == nil {
 		b = c.newBlock(p, want, least, true)
 	}
 	if b != nil {
-		c.open(b)
+		c.Open(b)
 	}
 	return b != nil
 }
 
 func (c *Chain) newBlock(p *Pool, want, least int, useReserve bool) *Block {
-	if !p.affords(c.uncounted()) {
+	if !p.Affords(c.uncounted()) {
 		return nil
 	}
-	return p.getUpTo(want, least, useReserve)
+	return p.GetUpTo(want, least, useReserve)
 }
 
 // uncounted returns how many bytes Join has moved to ordinary memory. They count against the chain's
 // growth, or growing and joining in turn would escape the budget.
 func (c *Chain) uncounted() int {
-	b := c.block
+	b := c.Block
 	if c.done.list != nil {
-		b = c.done.first().block
+		b = c.done.First().Block
 	}
 	if b != nil && b.record == nil {
 		return len(c.Front())
@@ -218,21 +218,21 @@ func (c *Chain) uncounted() int {
 }
 
 // Refuse returns the error for a chain that could not grow by n bytes.
-func (c *Chain) Refuse(p *Pool, n int) error { return p.refuse(c.uncounted() + n) }
+func (c *Chain) Refuse(p *Pool, n int) error { return p.Refuse(c.uncounted() + n) }
 
 // Discard drops the first n bytes, for n up to Len. A chain that it empties holds nothing.
 func (c *Chain) Discard(n int) {
 	if n > 0 && n == c.Len() {
 		c.Release()
 	} else {
-		c.skip(n)
+		c.Skip(n)
 	}
 }
 
-// skip is like Discard, but keeps an emptied tail.
-func (c *Chain) skip(n int) {
+// Skip is like Discard, but keeps an emptied tail.
+func (c *Chain) Skip(n int) {
 	queued := min(n, c.done.size)
-	c.done.discard(queued)
+	c.done.Discard(queued)
 	c.read += n - queued
 }
 
@@ -243,35 +243,37 @@ func (c *Chain) Truncate(p *Pool, n int) {
 		return
 	}
 	if n > c.done.size {
-		c.tail = c.tail[:c.read+n-c.done.size]
+		c.Tail = c.Tail[:c.read+n-c.done.size]
 		return
 	}
-	c.close()
+	c.EndTail()
 	last := c.done.popBack()
 	for c.done.size >= n {
-		last.block.Release()
+		last.Block.Release()
 		last = c.done.popBack()
 	}
-	last.data = last.data[:n-c.done.size]
-	if last.block.private() && last.block.pool == p {
-		c.reopen(last) // or its room would be lost
+	last.Data = last.Data[:n-c.done.size]
+	if last.Block.Private() && last.Block.pool == p {
+		last.Block.TakeOver() // it may have come in a view
+		c.reopen(last)        // or its room would be lost
 	} else {
-		c.done.push(last)
+		c.done.Push(last)
 	}
 }
 
 // Reset empties the chain, but keeps its last block if that is of ordinary size and nobody shares it.
 func (c *Chain) Reset(p *Pool) {
-	b := c.block.retain()
+	b := c.Block.Retain()
 	c.Release()
-	if !b.private() || b.record == nil || len(b.buf) > p.blockSize {
+	if !b.Private() || b.record == nil || len(b.buf) > p.blockSize {
 		b.Release()
 		return
 	}
 	if p.checker != nil {
 		spoil(b.buf)
+		b.TakeOver() // so that it is cleaned again
 	}
-	c.open(b)
+	c.Open(b)
 }
 
 // Join moves the unread bytes into the tail, where they are in one piece and nobody shares them, and
@@ -280,20 +282,20 @@ func (c *Chain) Join(p *Pool) []byte {
 	if c.done.list != nil {
 		// Room for a quarter more keeps the copying linear for a caller that writes and joins in turn.
 		n, promised := c.Len(), min(c.promised, len(c.Room()))
-		b := p.GetAnyway(n + min(max(promised, n/4), math.MaxInt-n))
+		b := p.GetTight(n+min(max(promised, n/4), math.MaxInt-n), Allocate)
 		c.CopyTo(b.buf)
-		former := c.block.retain()
+		former := c.Block.Retain()
 		c.Release()
-		c.open(b)
+		c.Open(b)
 		c.Extend(n)
 		c.promised, c.former, c.joined = promised, former, true
 	}
-	return slices.Clip(c.tail[c.read:])
+	return slices.Clip(c.Tail[c.read:])
 }
 
 // Release empties the chain and gives up its blocks.
 func (c *Chain) Release() {
-	if c.block != nil || c.done.list != nil || c.holder != nil || c.former != nil {
+	if c.Block != nil || c.done.list != nil || c.holder != nil || c.former != nil {
 		c.release()
 	}
 }
@@ -301,58 +303,58 @@ func (c *Chain) Release() {
 // release is apart so that Release inlines.
 func (c *Chain) release() {
 	if c.done.list != nil {
-		c.done.release()
+		c.done.Release()
 	}
 	if c.former != nil || c.holder != nil {
 		c.former.Release()
 		c.former = nil
-		untrack(&c.holder)
+		Untrack(&c.holder)
 	}
-	b := c.block
-	c.block, c.tail, c.read, c.promised, c.joined = nil, nil, 0, 0, false
+	b := c.Block
+	c.Block, c.Tail, c.read, c.promised, c.joined = nil, nil, 0, 0, false
 	b.Release()
 }
 
-// open makes b the tail, with the caller's reference to it.
-func (c *Chain) open(b *Block) {
-	if c.block != nil {
-		c.close()
+// Open makes b the tail, with the caller's reference to it.
+func (c *Chain) Open(b *Block) {
+	if c.Block != nil {
+		c.EndTail()
 	}
-	c.block, c.tail = b, b.buf[:0]
+	c.Block, c.Tail = b, b.buf[:0]
 	if b.pool.checker != nil {
-		c.holder = b.pool.track(c.holder, c.kind)
+		c.holder = b.pool.Track(c.holder, c.Role)
 	}
 }
 
 // reopen makes p the tail of a chain that has none. The rest of p's block is the chain's to write.
 func (c *Chain) reopen(p Piece) {
-	c.open(p.block)
-	c.read = len(p.block.buf) - cap(p.data)
-	c.Extend(c.read + len(p.data))
+	c.Open(p.Block)
+	c.read = len(p.Block.buf) - cap(p.Data)
+	c.Extend(c.read + len(p.Data))
 }
 
-// close ends the tail. Its unread bytes become a piece.
-func (c *Chain) close() {
-	if len(c.tail) > c.read {
-		c.done.push(Piece{c.tail[c.read:], c.block})
+// EndTail ends the tail. Its unread bytes become a piece.
+func (c *Chain) EndTail() {
+	if len(c.Tail) > c.read {
+		c.done.Push(Piece{c.Tail[c.read:], c.Block})
 	} else {
-		c.block.Release()
+		c.Block.Release()
 	}
-	c.block, c.tail, c.read = nil, nil, 0
+	c.Block, c.Tail, c.read = nil, nil, 0
 }
 
-// seal is like close, but keeps the tail's room for later writes.
+// seal is like EndTail, but keeps the tail's room for later writes.
 func (c *Chain) seal() {
-	if len(c.tail) > c.read {
-		c.done.push(Piece{c.tail[c.read:], c.block.retain()})
-		c.read = len(c.tail)
+	if len(c.Tail) > c.read {
+		c.done.Push(Piece{c.Tail[c.read:], c.Block.Retain()})
+		c.read = len(c.Tail)
 	}
 }
 
-// share appends a new reference to a piece.
-func (c *Chain) share(p *Pool, piece Piece) {
+// Share appends a new reference to a piece.
+func (c *Chain) Share(p *Pool, piece Piece) {
 	c.seal()
 	c.lastIsOwn = false
-	c.holder = p.track(c.holder, c.kind)
-	c.done.push(Piece{piece.data, piece.block.retain()})
+	c.holder = p.Track(c.holder, c.Role)
+	c.done.Push(Piece{piece.Data, piece.Block.Retain()})
 }

@@ -8,12 +8,12 @@ import "slices"
 // Freeze empties the chain into a handle. A copy may overdraw the budget, since it frees more than it takes.
 func (c *Chain) Freeze(p *Pool) Handle {
 	if n := c.Len(); n > 0 && n <= MaxBlock && wasteful(n, c.pinned()) {
-		if b := p.Idle(n); b != nil { // overdraw and freezeIn, written out for the smallest documents
+		if b := p.TryGet(n); b != nil { // GetTight and freezeIn, written out for the smallest documents
 			c.CopyTo(b.buf)
 			c.release()
 			return b.Freeze(n)
 		}
-		return c.freezeIn(p.overdraw(n, false))
+		return c.freezeIn(p.GetTight(n, Overdraw))
 	}
 	return c.freezeInPlace().trackedBy(p)
 }
@@ -22,7 +22,7 @@ func (c *Chain) Freeze(p *Pool) Handle {
 // budget has room.
 func (c *Chain) Fit(p *Pool) Handle {
 	if c.loose() {
-		if b := p.get(c.Len(), false); b != nil {
+		if b := p.GetTight(c.Len(), Refuse); b != nil {
 			return c.freezeIn(b)
 		}
 	}
@@ -32,14 +32,14 @@ func (c *Chain) Fit(p *Pool) Handle {
 // loose reports whether a whole read's bytes are too few for their blocks.
 func (c *Chain) loose() bool {
 	n, size := c.Len(), c.pinned()
-	return n > 0 && size > smallRead && size/maxReadPin > int64(n)
+	return n > 0 && size > smallRead && size/maxReadPin > int64(n) && !c.Block.Spare()
 }
 
 // Take removes the first n bytes, for n from 1 to Len, and returns a handle to them. If the budget has
 // no room for a copy it shares them, so a chain that holds the whole budget can still be drained.
 func (c *Chain) Take(p *Pool, n int) Handle {
 	var one [1]Piece
-	pieces := c.done.pieces() // without sealing the tail for nothing
+	pieces := c.done.Pieces() // without sealing the tail for nothing
 	if n > c.done.size {
 		pieces = c.Pieces(&one)
 	}
@@ -67,9 +67,9 @@ func (s section) ofUser() bool {
 func (s section) copyOut(p *Pool) (Handle, bool) {
 	var b *Block
 	if s.ofUser() {
-		b = p.GetAnyway(s.n)
+		b = p.GetTight(s.n, Allocate)
 	} else if s.n <= MaxBlock {
-		b = p.get(s.n, false)
+		b = p.GetTight(s.n, Refuse)
 	}
 	if b == nil {
 		return Handle{}, false
@@ -80,24 +80,24 @@ func (s section) copyOut(p *Pool) (Handle, bool) {
 // pinned returns the size of the blocks that the bytes lie in, for a chain that is about to be frozen.
 func (c *Chain) pinned() int64 {
 	if c.done.list == nil {
-		return c.block.size()
+		return c.Block.Size()
 	}
-	c.close()
-	return pinned(c.done.pieces())
+	c.EndTail()
+	return pinned(c.done.Pieces())
 }
 
 func (c *Chain) freezeIn(b *Block) Handle {
 	n := c.Len()
 	c.CopyTo(b.buf)
 	c.release()
-	return b.hold(b.buf[:n], kindView)
+	return b.hold(b.buf[:n], AsView)
 }
 
 func (c *Chain) freezeInPlace() (h Handle) {
 	if c.done.list == nil && c.Len() > 0 {
-		h, c.block = c.block.hold(c.tail[c.read:], kindView), nil
+		h, c.Block = c.Block.hold(c.Tail[c.read:], AsView), nil
 	} else {
-		c.close()
+		c.EndTail()
 		h = c.done.hold()
 	}
 	c.release()
@@ -114,6 +114,39 @@ func (h Handle) trackedBy(p *Pool) Handle {
 		defer own.Release()
 		h = own.Clone()
 	}
-	h.lease.extra.holder = p.track(h.lease.extra.holder, kindView)
+	h.lease.extra.holder = p.Track(h.lease.extra.holder, AsView)
 	return h
+}
+
+// TakeFrame removes a reader's frame of n bytes from the front of q, and returns a handle to it. The reader has
+// put filled bytes into the blocks of q.
+func (q *Queue) TakeFrame(p *Pool, n int, filled int64) Handle {
+	s := prefix(q.Pieces(), n)
+	h := s.keep(p, WorthSharing(n, filled, pinned(s.pieces)))
+	q.Discard(n)
+	return h
+}
+
+// CopyOut returns a handle to a copy of a piece, if the budget has room. A slice of the user's is always copied.
+func (p *Pool) CopyOut(piece Piece) (Handle, bool) {
+	return section{pieces: []Piece{piece}, n: len(piece.Data)}.copyOut(p)
+}
+
+// Attach fills an empty chain with a piece and then all of a queue, which it empties. The piece may be empty.
+func (c *Chain) Attach(first Piece, rest *Queue) {
+	if rest == nil || rest.Empty() {
+		c.Tail, c.Block = first.Data, first.Block.Retain()
+		return
+	}
+	rest.MoveTo(&c.done)
+	if len(first.Data) > 0 {
+		c.done.PushFront(Piece{first.Data, first.Block.Retain()})
+	}
+}
+
+// MovePieces moves the finished pieces to the end of q, and reports whether there were any.
+func (c *Chain) MovePieces(q *Queue) bool {
+	some := c.done.list != nil
+	c.done.MoveTo(q)
+	return some
 }

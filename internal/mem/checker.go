@@ -25,9 +25,9 @@ const (
 // the idle blocks itself, since a sync.Pool drops them at random under -race.
 type checker struct {
 	mu        sync.Mutex
-	holders   map[*holder]struct{}
-	unused    []*holder           // recycled, so that checking adds no allocation
-	returned  map[*Block]*holder  // each idle block that has been used, with the site of its release
+	holders   map[*Holder]struct{}
+	unused    []*Holder           // recycled, so that checking adds no allocation
+	returned  map[*Block]*Holder  // each idle block that has been used, with the site of its release
 	idle      map[*class][]*Block // stacks
 	idleBytes int
 	out       int // counted blocks that are checked out, whether or not the collector has them
@@ -35,32 +35,33 @@ type checker struct {
 	faults    []string // writes to what was not the writer's, found so far
 }
 
-// A holder stands for one View, Block, Buffer, reader or writer. It does not point to the
+// A Holder stands for one View, Block, Buffer, reader or writer. It does not point to the
 // blocks, so that the collector still finds them if they leak.
-type holder struct {
+type Holder struct {
 	checker *checker
-	kind    kind
+	role    Role
 	site    site
 }
 
-// A kind is the type that a user knows a holder by.
-type kind uint8
+// A Role is the type that a user knows a holder by.
+type Role uint8
 
+// The roles.
 const (
-	kindBuffer kind = iota // that of the zero Chain
-	kindBlock
-	kindView
-	kindReader
-	kindWriter
-	kindBatchWriter
+	AsBuffer Role = iota // that of the zero Chain
+	AsBlock
+	AsView
+	AsReader
+	AsWriter
+	AsBatchWriter
 )
 
 // fault says what is wrong with a holder that is still there, and what to do. The other packages
 // hold their memory through the root's types, which their users never see.
-func (h *holder) fault() (what, mend string) {
-	name := [...]string{"Buffer", "Block", "View", "Reader", "Writer", "BatchWriter"}[h.kind]
+func (h *Holder) fault() (what, mend string) {
+	name := [...]string{"Buffer", "Block", "View", "Reader", "Writer", "BatchWriter"}[h.role]
 	switch entry := h.site.entry(); {
-	case strings.HasPrefix(entry, "jsonbuf.") && h.kind != kindView:
+	case strings.HasPrefix(entry, "jsonbuf.") && h.role != AsView:
 		return "jsonbuf.Builder not finished", "call its Finish, Close or Release"
 	case strings.HasPrefix(entry, "fanout.(*Hub)."):
 		return "message still in a fanout.Hub", "close the hub and its subscriptions"
@@ -74,7 +75,7 @@ func (h *holder) fault() (what, mend string) {
 		return "reader of a View not closed", "call its Close"
 	case strings.HasPrefix(entry, module+".(*PipeWriter)."):
 		return "bytes still in a Pipe", "read them, or close its reader"
-	case h.kind == kindWriter || h.kind == kindBatchWriter:
+	case h.role == AsWriter || h.role == AsBatchWriter:
 		return name + " not flushed", "call its Flush or Close"
 	}
 	return name + " not released", "call its Release"
@@ -82,21 +83,21 @@ func (h *holder) fault() (what, mend string) {
 
 func newChecker() *checker {
 	return &checker{
-		holders:  map[*holder]struct{}{},
-		returned: map[*Block]*holder{},
+		holders:  map[*Holder]struct{}{},
+		returned: map[*Block]*Holder{},
 		idle:     map[*class][]*Block{},
 	}
 }
 
-// track returns h, or a new holder if h is nil and the pool is checked.
-func (p *Pool) track(h *holder, as kind) *holder {
+// Track returns h, or a new holder if h is nil and the pool is checked.
+func (p *Pool) Track(h *Holder, as Role) *Holder {
 	if h != nil || p.checker == nil {
 		return h
 	}
 	return p.checker.open(as)
 }
 
-func (c *checker) open(as kind) *holder {
+func (c *checker) open(as Role) *Holder {
 	at := here()
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -105,12 +106,12 @@ func (c *checker) open(as kind) *holder {
 	return h
 }
 
-func (c *checker) newHolder(as kind, at *site) *holder {
+func (c *checker) newHolder(as Role, at *site) *Holder {
 	h := popLast(&c.unused)
 	if h == nil {
-		h = new(holder)
+		h = new(Holder)
 	}
-	*h = holder{checker: c, kind: as, site: *at}
+	*h = Holder{checker: c, role: as, site: *at}
 	return h
 }
 
@@ -120,22 +121,27 @@ func (c *checker) forget(b *Block) {
 	delete(c.returned, b)
 }
 
-// untrack ends *h, if there is one.
-func untrack(h **holder) {
+// Untrack ends *h, if there is one.
+func Untrack(h **Holder) {
 	if *h != nil {
 		(*h).checker.close(*h)
 		*h = nil
 	}
 }
 
-func (c *checker) close(h *holder) {
+func (c *checker) close(h *Holder) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.holders, h)
 	c.unused = append(c.unused, h)
 }
 
-func (p *Pool) checkCalledBack(what string) {
+// Checked reports whether p is a checked pool.
+func (p *Pool) Checked() bool { return p.checker != nil }
+
+// CheckCalledBack is for the release of something during a call of its own on foreign code. That code may
+// release it, but a checked pool reports another goroutine that does.
+func (p *Pool) CheckCalledBack(what string) {
 	if c := p.checker; c != nil && !calledBack() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -152,14 +158,7 @@ func (c *checker) spoil(b *Block) {
 	at := here()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.returned[b] = c.newHolder(kindBlock, &at)
-	c.out--
-}
-
-// writeOff stops following a block that will never return.
-func (c *checker) writeOff() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.returned[b] = c.newHolder(AsBlock, &at)
 	c.out--
 }
 
@@ -206,7 +205,7 @@ func (c *checker) issue(b *Block) {
 }
 
 // inspect notes any write to a block since its release. The caller holds mu.
-func (c *checker) inspect(b *Block, last *holder) {
+func (c *checker) inspect(b *Block, last *Holder) {
 	changed := len(b.buf) - bytes.Count(b.buf, []byte{spoiled})
 	if changed == 0 {
 		return
@@ -252,7 +251,7 @@ func (p *Pool) Check() error {
 
 // unreleased describes the holders, once for each place that they came from.
 func (c *checker) unreleased() []string {
-	alike := map[holder]int{}
+	alike := map[Holder]int{}
 	for h := range c.holders {
 		alike[*h]++
 	}

@@ -2,11 +2,12 @@ package mem
 
 import "bytes"
 
-// A checkedCopy is what a checked pool lends in place of some bytes of a block. The block may be shared
+// A Copy is what a checked pool lends in place of some bytes of a block. The block may be shared
 // or unread, but the copy can be spoiled the moment that its life ends.
-type checkedCopy struct {
+type Copy struct {
+	checker  *checker
 	buf      []byte // spoiled beyond the copy
-	original []byte // until writeBack
+	original []byte // until WriteBack
 	readOnly bool
 	site     site // where its life ended
 }
@@ -20,21 +21,25 @@ const (
 
 // A copyQueue is a ring of spoiled copies of one size, with the oldest at head.
 type copyQueue struct {
-	ring       []*checkedCopy
+	ring       []*Copy
 	head, size int
 }
 
-// newCopy copies original, which is not empty. Copies are not counted, so checking changes no figure.
-func (c *checker) newCopy(original []byte, readOnly bool) *checkedCopy {
-	l := c.oldestCopy(len(original))
+// NewCopy copies original, which is not empty, in a checked pool. Copies are not counted, so checking changes
+// no figure.
+func (p *Pool) NewCopy(original []byte, readOnly bool) *Copy {
+	l := p.checker.oldestCopy(len(original))
 	copy(l.buf, original)
-	l.original, l.readOnly = original, readOnly
+	l.checker, l.original, l.readOnly = p.checker, original, readOnly
 	return l
 }
 
-func (c *checker) oldestCopy(n int) *checkedCopy {
+// Bytes returns the copy. After WriteBack it is empty.
+func (l *Copy) Bytes() []byte { return l.buf[:len(l.original):len(l.original)] }
+
+func (c *checker) oldestCopy(n int) *Copy {
 	if n > maxKeptCopy {
-		return &checkedCopy{buf: make([]byte, n)}
+		return &Copy{buf: make([]byte, n)}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -52,9 +57,9 @@ func (c *checker) oldestCopy(n int) *checkedCopy {
 // refill puts new copies before the ended ones, until there are count.
 func (q *copyQueue) refill(size, count int) {
 	if q.ring == nil {
-		q.ring = make([]*checkedCopy, count)
+		q.ring = make([]*Copy, count)
 	}
-	copies, memory := make([]checkedCopy, count-q.size), bytes.Repeat([]byte{spoiled}, (count-q.size)*size)
+	copies, memory := make([]Copy, count-q.size), bytes.Repeat([]byte{spoiled}, (count-q.size)*size)
 	for i := range copies {
 		copies[i].buf = memory[i*size:][:size:size]
 		q.head = (q.head + count - 1) % count
@@ -63,9 +68,9 @@ func (q *copyQueue) refill(size, count int) {
 	q.size = count
 }
 
-// writeBack passes any change of the copy on to the original, which it then forgets.
-func (c *checker) writeBack(l *checkedCopy) {
-	switch {
+// WriteBack passes any change of the copy on to the original, which it then forgets.
+func (l *Copy) WriteBack() {
+	switch c := l.checker; {
 	case bytes.HasPrefix(l.buf, l.original):
 	case !l.readOnly:
 		copy(l.original, l.buf)
@@ -77,8 +82,9 @@ func (c *checker) writeBack(l *checkedCopy) {
 	l.original = nil
 }
 
-// endCopy spoils a copy.
-func (c *checker) endCopy(l *checkedCopy) {
+// End spoils the copy.
+func (l *Copy) End() {
+	c := l.checker
 	spoil(l.buf)
 	l.site = here()
 	c.mu.Lock()
@@ -92,7 +98,7 @@ func (c *checker) endCopy(l *checkedCopy) {
 }
 
 // inspectCopy notes any write to a copy since its end. The caller holds mu.
-func (c *checker) inspectCopy(l *checkedCopy) {
+func (c *checker) inspectCopy(l *Copy) {
 	if bytes.Count(l.buf, []byte{spoiled}) != len(l.buf) {
 		c.note("write to a borrowed slice after its life: copy it, or use Take; its life ended at" + l.site.String())
 		spoil(l.buf)

@@ -9,14 +9,11 @@
 //   - A [Handle] is a value that names a pooled lease on some pieces. Users copy handles freely, so
 //     each carries a generation that makes old copies inert.
 //
-// Three types queue bytes. Each has one owner and is never pooled, so it needs no generation:
+// A [Queue] is some pieces in order, and a [Chain] is a queue with a tail to write to. Each has one owner and
+// is never pooled, so it needs no generation.
 //
-//   - A [Chain] holds the bytes of a Buffer or a whole read.
-//   - A [Window] holds a reader's.
-//   - An [Outbox] holds a writer's.
-//
-// A source or a sink may do anything to its caller, so memory leaves its owner for the length of such
-// a call. A source gets a [Room], and a sink a detached Chain.
+// A block comes out of the pool with its last holder's bytes in it. Before free space is shown to a user or
+// to an unknown source, a [Cleaner] clears it.
 package mem
 
 import (

@@ -27,7 +27,7 @@ func (h Handle) Only() []byte {
 	if h.lease == nil {
 		return nil
 	}
-	data := h.live().one[0].data
+	data := h.live().one[0].Data
 	return data[:len(data):len(data)]
 }
 
@@ -36,7 +36,7 @@ func (h Handle) Len() int {
 	if h.lease == nil {
 		return 0
 	}
-	if n := len(h.live().one[0].data); n > 0 {
+	if n := len(h.live().one[0].Data); n > 0 {
 		return n
 	}
 	return h.lease.extra.many.size
@@ -47,10 +47,10 @@ func (h Handle) Pieces() []Piece {
 	if h.lease == nil {
 		return nil
 	}
-	if len(h.live().one[0].data) > 0 {
+	if len(h.live().one[0].Data) > 0 {
 		return h.lease.one[:]
 	}
-	return h.lease.extra.many.pieces()
+	return h.lease.extra.many.Pieces()
 }
 
 // Bytes returns the bytes held in one slice, joining several pieces the first time.
@@ -62,7 +62,7 @@ func (h Handle) Bytes() []byte {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.joined == nil {
-		l.joined = PoolFor(all.pieces).GetAnyway(all.n)
+		l.joined = PoolFor(all.pieces).GetTight(all.n, Allocate)
 		all.copyTo(l.joined.buf)
 	}
 	return l.joined.buf[:all.n:all.n]
@@ -77,7 +77,7 @@ func (h Handle) section(i, j int) section {
 	ends := h.lease.extra.many.list.ends
 	first, _ := slices.BinarySearch(ends, i+1)
 	last, _ := slices.BinarySearch(ends, j)
-	start := ends[first] - len(pieces[first].data)
+	start := ends[first] - len(pieces[first].Data)
 	return section{pieces: pieces[first : last+1], skip: i - start, n: j - i}
 }
 
@@ -98,7 +98,7 @@ func (h Handle) Clone() Handle {
 	case s.n == 0:
 		return Handle{}
 	case s.pieces[0].OfUser():
-		return s.copyIn(Default.GetAnyway(s.n))
+		return s.copyIn(Default.GetTight(s.n, Allocate))
 	}
 	return s.share()
 }
@@ -113,7 +113,7 @@ func (h Handle) Slice(i, j int) Handle {
 	}
 	s := h.section(i, j)
 	if s.pieces[0].OfUser() || wasteful(s.n, pinned(s.pieces)) {
-		return s.copyIn(PoolFor(s.pieces).GetAnyway(s.n))
+		return s.copyIn(PoolFor(s.pieces).GetTight(s.n, Allocate))
 	}
 	return s.share()
 }
@@ -129,17 +129,37 @@ func (h Handle) Freeze(n int) Handle {
 		return Handle{}
 	}
 	l := h.lease
-	b := l.one[0].block
-	if wasteful(n, b.size()) {
+	b := l.one[0].Block
+	if wasteful(n, b.Size()) {
 		defer h.Release()
-		return h.section(0, n).copyIn(b.pool.overdraw(n, false))
+		return h.section(0, n).copyIn(b.pool.GetTight(n, Overdraw))
 	}
 	if !l.gen.CompareAndSwap(h.gen, h.gen+1) {
 		panic(ErrReleased)
 	}
 	if l.extra != nil {
-		untrack(&l.extra.holder)
-		l.extra.holder = b.pool.track(nil, kindView)
+		Untrack(&l.extra.holder)
+		l.extra.holder = b.pool.Track(nil, AsView)
 	}
-	return l.begin(b, l.one[0].data[:n])
+	return l.begin(b, l.one[0].Data[:n])
+}
+
+// From returns the pieces from an offset on, and how far into the first that is. They are valid until Release.
+func (h Handle) From(offset int) (pieces []Piece, skip int) {
+	s := h.section(offset, h.Len())
+	return s.pieces, s.skip
+}
+
+// Abandon abandons each block that the bytes lie in, and the one that Bytes has joined them in.
+func (h Handle) Abandon() {
+	pieces := h.Pieces()
+	for _, p := range pieces {
+		p.Block.Abandon()
+	}
+	if len(pieces) > 1 {
+		l := h.lease.extra.many.list
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.joined.Abandon()
+	}
 }

@@ -22,8 +22,8 @@ type lease struct {
 }
 
 type leaseExtra struct {
-	many   queue       // the pieces, if there are several
-	holder *holder     // in a checked pool
+	many   Queue       // the pieces, if there are several
+	holder *Holder     // in a checked pool
 	batch  *leaseBatch // that the lease is a part of
 }
 
@@ -44,60 +44,60 @@ type Handle struct {
 }
 
 func (l *lease) begin(b *Block, data []byte) Handle {
-	l.one[0].data, l.one[0].block = data, b
+	l.one[0].Data, l.one[0].Block = data, b
 	return Handle{l, l.gen.Load()}
 }
 
 // hold turns the caller's reference to b into a handle to data, a part of b.
-func (b *Block) hold(data []byte, as kind) Handle {
-	if b.private() && b.own != nil {
+func (b *Block) hold(data []byte, as Role) Handle {
+	if b.Private() && b.own != nil {
 		return b.own.begin(b, data)
 	}
 	l := leases.Get().(*lease)
 	if b != nil {
-		l.extra.holder = b.pool.track(nil, as)
+		l.extra.holder = b.pool.Track(nil, as)
 	}
 	return l.begin(b, data)
 }
 
-// Freeze turns a block from Pool.Idle into a handle to its first n bytes. It is the quick case of hold.
+// Freeze turns a block from Pool.TryGet into a handle to its first n bytes. It is the quick case of hold.
 func (b *Block) Freeze(n int) Handle { return b.own.begin(b, b.buf[:n]) }
 
 // hold empties the queue into a handle.
-func (q *queue) hold() Handle {
-	pieces := q.pieces()
+func (q *Queue) hold() Handle {
+	pieces := q.Pieces()
 	switch len(pieces) {
 	case 0:
 		return Handle{}
 	case 1:
-		only := q.popFront()
-		return only.block.hold(only.data, kindView)
+		only := q.PopFront()
+		return only.Block.hold(only.Data, AsView)
 	}
 	l, ends, end := leases.Get().(*lease), q.list.ends[:0], 0
 	for _, p := range pieces {
-		end += len(p.data)
+		end += len(p.Data)
 		ends = append(ends, end)
-		if p.block != nil {
-			l.extra.holder = p.block.pool.track(l.extra.holder, kindView)
+		if p.Block != nil {
+			l.extra.holder = p.Block.pool.Track(l.extra.holder, AsView)
 		}
 	}
 	q.list.ends = ends
-	l.extra.many, *q = *q, queue{}
+	l.extra.many, *q = *q, Queue{}
 	return Handle{l, l.gen.Load()}
 }
 
 // HoldSlices returns a handle to the user's own slices.
 func HoldSlices(slices [][]byte) Handle {
 	if len(slices) == 1 && len(slices[0]) > 0 {
-		return (*Block)(nil).hold(slices[0], kindView)
+		return (*Block)(nil).hold(slices[0], AsView)
 	}
-	var q queue
+	var q Queue
 	for _, s := range slices {
 		if len(s) > math.MaxInt-q.size {
 			panic(fmt.Errorf("%w: the slices of a View have more than %d bytes in all", ErrTooLarge, math.MaxInt))
 		}
 		if len(s) > 0 {
-			q.push(UserPiece(s))
+			q.Push(UserPiece(s))
 		}
 	}
 	return q.hold()
@@ -112,19 +112,19 @@ func (h Handle) Release() {
 	if l == nil || !l.gen.CompareAndSwap(h.gen, h.gen+1) {
 		return
 	}
-	b := l.one[0].block
-	l.one[0].data, l.one[0].block = nil, nil
+	b := l.one[0].Block
+	l.one[0].Data, l.one[0].Block = nil, nil
 	if x := l.extra; x != nil {
 		if x.batch != nil { // which has the reference
 			x.batch.end(1)
 			return
 		}
-		untrack(&x.holder)
+		Untrack(&x.holder)
 		if x.many.list != nil {
-			x.many.release()
+			x.many.Release()
 		}
 		leases.Put(l)
-	} else if b.pool.quick > 0 && b.private() { // b.Release, written out: the call is a tenth of a checkout's cost
+	} else if b.pool.quick > 0 && b.Private() { // b.Release, written out: the call is a tenth of a checkout's cost
 		b.record.markIn()
 		b.class.idle.Put(b)
 		return

@@ -7,9 +7,9 @@ import (
 
 // A leaseBatch is some leases on one block, for a reader that shares frame after frame of it. They have
 // one reference and one trip to a pool between them, so drawing one takes no atomic write. Frames of
-// 1 KiB are taken and released 1.3 times as fast for it.
+// 1 KiB are taken and released 1.3 times as fast for it, or more.
 type leaseBatch struct {
-	// open counts the leases that have not ended, drawn or not, and the Window that is drawing them.
+	// open counts the leases that have not ended, drawn or not, and the Leases that is drawing them.
 	// Whoever brings it to zero gives up the block.
 	open  atomic.Int32
 	drawn int
@@ -31,29 +31,32 @@ var leaseBatches = sync.Pool{New: func() any {
 	return batch
 }}
 
-// share returns a new holder of frame, which is a part of the front piece.
-func (w *Window) share(frame []byte) Handle {
-	batch := w.batch
+// Leases shares one frame after another from a reader's block. The zero Leases holds nothing.
+type Leases struct{ batch *leaseBatch }
+
+// Share returns a new holder of a frame in b, which has more bytes to come. Until Close, b is always the same.
+func (l *Leases) Share(b *Block, frame []byte, more int) Handle {
+	batch := l.batch
 	if batch == nil || batch.drawn == len(batch.leases) {
-		w.closeBatch()
-		b := w.block.retain()
+		l.Close()
+		b.Retain()
 		// A released handle still points into its batch, and so keeps the collector from finding a leak of
 		// the block. That is harmless only where no budget or reserve waits for the block.
-		if b.pool.quick == 0 || (w.end-w.At)/minBatch < len(frame) {
-			return b.hold(frame, kindView)
+		if !b.pool.Plain() || more/minBatch < len(frame) {
+			return b.hold(frame, AsView)
 		}
 		batch = leaseBatches.Get().(*leaseBatch)
-		batch.block, batch.drawn, w.batch = b, 0, batch
+		batch.block, batch.drawn, l.batch = b, 0, batch
 		batch.open.Store(int32(len(batch.leases) + 1))
 	}
 	batch.drawn++
-	return batch.leases[batch.drawn-1].begin(w.block, frame)
+	return batch.leases[batch.drawn-1].begin(b, frame)
 }
 
-// closeBatch gives up the leases that have not been drawn.
-func (w *Window) closeBatch() {
-	if batch := w.batch; batch != nil {
-		w.batch = nil
+// Close gives up the leases that have not been drawn, and with them l's reference to the block.
+func (l *Leases) Close() {
+	if batch := l.batch; batch != nil {
+		l.batch = nil
 		batch.end(len(batch.leases) + 1 - batch.drawn)
 	}
 }

@@ -1,55 +1,43 @@
 package mem
 
-import (
-	"cmp"
-	"slices"
-)
+import "cmp"
 
 // A Piece is a run of bytes, never empty, and one reference to their block.
 type Piece struct {
-	data  []byte // its capacity runs to the end of the block
-	block *Block // nil for a slice of the user's
+	Data  []byte // its capacity runs to the end of the block
+	Block *Block // nil for a slice of the user's
 }
 
 // UserPiece returns a piece for a slice of the user's.
-func UserPiece(data []byte) Piece { return Piece{data: data} }
+func UserPiece(data []byte) Piece { return Piece{Data: data} }
 
 // Bytes returns the piece's bytes, with no spare capacity.
-func (p *Piece) Bytes() []byte { return p.data[:len(p.data):len(p.data)] }
+func (p *Piece) Bytes() []byte { return p.Data[:len(p.Data):len(p.Data)] }
 
 // Piece returns the first n bytes of b, on the caller's reference to it.
 func (b *Block) Piece(n int) Piece { return Piece{b.buf[:n], b} }
 
 // After returns the piece without its first n bytes, on the same reference.
-func (p *Piece) After(n int) Piece { return Piece{p.data[n:], p.block} }
-
-// Keep returns the piece's bytes in memory that stays as it is for good. Its block is never used again.
-func (p *Piece) Keep() []byte {
-	if p.OfUser() {
-		return slices.Clone(p.data)
-	}
-	p.block.others.Or(kept)
-	return p.Bytes()
-}
+func (p *Piece) After(n int) Piece { return Piece{p.Data[n:], p.Block} }
 
 // OfUser reports whether the piece is a slice of the user's, which must not be kept.
-func (p *Piece) OfUser() bool { return p.block == nil }
+func (p *Piece) OfUser() bool { return p.Block == nil }
 
 // Shareable reports whether the piece has at least least bytes, and is worth its block.
 func (p *Piece) Shareable(least int) bool {
-	return len(p.data) >= least && !p.OfUser() && !wasteful(len(p.data), p.block.size())
+	return len(p.Data) >= least && !p.OfUser() && !wasteful(len(p.Data), p.Block.Size())
 }
 
-// precedes reports whether the room starts just where the piece ends.
-func (p *Piece) precedes(r Room) bool {
-	return p.block == r.block && cap(p.data)-len(p.data) == cap(r.Bytes)
+// Precedes reports whether the room starts just where the piece ends.
+func (p *Piece) Precedes(r Room) bool {
+	return p.Block == r.Block && cap(p.Data)-len(p.Data) == cap(r.Bytes)
 }
 
 // A Room is free space for a source to read into. It has a reference of its own, so nothing that the
-// source does can pass the memory to another holder. Whoever gave it out takes it back with Commit.
+// source does can pass the memory to another holder.
 type Room struct {
 	Bytes []byte // its capacity runs to the end of the block
-	block *Block
+	Block *Block
 }
 
 // PoolFor returns the pool in which to copy some pieces: one of theirs, and one that wipes its blocks
@@ -59,11 +47,11 @@ func PoolFor(pieces []Piece) *Pool {
 		return Default
 	}
 	for i := range pieces {
-		if b := pieces[i].block; b != nil && b.pool.zero {
+		if b := pieces[i].Block; b != nil && b.pool.zero {
 			return b.pool
 		}
 	}
-	return pieces[0].block.pool
+	return pieces[0].Block.pool
 }
 
 // A section is n bytes of some pieces, from skip bytes into the first to somewhere in the last.
@@ -76,7 +64,7 @@ type section struct {
 func prefix(pieces []Piece, n int) section {
 	count := 0
 	for covered := 0; covered < n; count++ {
-		covered += len(pieces[count].data)
+		covered += len(pieces[count].Data)
 	}
 	return section{pieces: pieces[:count], n: n}
 }
@@ -86,22 +74,25 @@ func prefix(pieces []Piece, n int) section {
 func JoinFront(pieces []Piece, skip, most int, p *Pool) (*Block, int) {
 	s, count := section{skip: skip, n: -skip}, 0
 	for ; count < len(pieces) && s.n < most; count++ {
-		s.n += len(pieces[count].data)
+		s.n += len(pieces[count].Data)
 	}
 	s.pieces, s.n = pieces[:count], min(s.n, most)
-	b := cmp.Or(p, PoolFor(s.pieces)).Working(s.n)
+	b := cmp.Or(p, PoolFor(s.pieces)).Get(s.n, Overdraw)
 	s.copyTo(b.buf)
 	return b, s.n
 }
 
 // part returns the section's bytes that lie in its ith piece, given the length of the parts before it.
 func (s section) part(i, before int) []byte {
-	data := s.pieces[i].data
+	data := s.pieces[i].Data
 	if i == 0 {
 		data = data[s.skip:]
 	}
 	return data[:min(len(data), s.n-before)]
 }
+
+// CopyPieces fills dst from the start of some pieces, which have enough bytes.
+func CopyPieces(dst []byte, pieces []Piece) { prefix(pieces, len(dst)).copyTo(dst) }
 
 func (s section) copyTo(dst []byte) {
 	done := 0
@@ -113,17 +104,17 @@ func (s section) copyTo(dst []byte) {
 // copyIn copies the section into b, and returns a handle that owns b.
 func (s section) copyIn(b *Block) Handle {
 	s.copyTo(b.buf)
-	return b.hold(b.buf[:s.n], kindView)
+	return b.hold(b.buf[:s.n], AsView)
 }
 
 // share returns a new holder of the section's own memory.
 func (s section) share() Handle {
 	if len(s.pieces) == 1 {
-		return s.pieces[0].block.retain().hold(s.part(0, 0), kindView)
+		return s.pieces[0].Block.Retain().hold(s.part(0, 0), AsView)
 	}
-	var q queue
+	var q Queue
 	for i, p := range s.pieces {
-		q.push(Piece{s.part(i, q.size), p.block.retain()})
+		q.Push(Piece{s.part(i, q.size), p.Block.Retain()})
 	}
 	return q.hold()
 }
@@ -133,12 +124,12 @@ func (s section) share() Handle {
 func pinned(pieces []Piece) (size int64) {
 	var latest, before *Block
 	for i := range pieces {
-		b := pieces[i].block
+		b := pieces[i].Block
 		if b == latest {
 			continue
 		}
 		if b != before {
-			size += b.size()
+			size += b.Size()
 		}
 		latest, before = b, latest
 	}

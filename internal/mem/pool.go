@@ -12,7 +12,7 @@ const (
 	minShift = 5
 	minBlock = 1 << minShift
 
-	// MaxBlock is the largest block: 64 GiB, or 1 GiB where an int has 32 bits. A larger request is a
+	// MaxBlock is the largest Block: 64 GiB, or 1 GiB where an int has 32 bits. A larger request is a
 	// corrupt length, and make would end the process.
 	MaxBlock = 1 << maxShift
 	maxShift = 30 + 6*(bits.UintSize/64)
@@ -28,6 +28,7 @@ type Config struct {
 	Budget    int64
 	Zero      bool
 	Checked   bool
+	Dirty     bool
 }
 
 // A Pool hands out blocks.
@@ -40,6 +41,8 @@ type Pool struct {
 	quickReserve uint
 
 	zero      bool
+	dirty     bool
+	clears    bool // Checkout has to clear what it returns
 	blockSize int
 	reserve   *reserve // nil without one; likewise budget and checker
 	budget    *budget
@@ -49,8 +52,8 @@ type Pool struct {
 	classes [oddClass + 1]class
 
 	// Fields below are written while the pool runs. The classes keep them off the cache line of those above.
-	guess atomic.Int64
-	stats stats
+	sizeHint atomic.Int64
+	stats    stats
 }
 
 // A class keeps the idle blocks of one size.
@@ -67,7 +70,7 @@ func checkedByEnvironment() bool { return os.Getenv("POOLIO_CHECKED") == "1" }
 
 // NewPool returns a pool with its reserve filled.
 func NewPool(c Config) *Pool {
-	p := &Pool{zero: c.Zero, blockSize: c.BlockSize}
+	p := &Pool{zero: c.Zero, dirty: c.Dirty && !c.Zero, clears: !c.Dirty && !c.Zero, blockSize: c.BlockSize}
 	p.self = weak.Make(p)
 	for i := range p.classes {
 		size := c.BlockSize
@@ -81,7 +84,7 @@ func NewPool(c Config) *Pool {
 	}
 	if c.Budget > 0 {
 		p.budget = &budget{limit: c.Budget}
-		p.budget.queue.Recheck = leakRecheck
+		p.budget.queue.Recheck, p.budget.grower.Recheck = leakRecheck, leakRecheck
 	}
 	if c.Checked {
 		p.checker = newChecker()
@@ -114,19 +117,22 @@ func (p *Pool) classFor(n int) *class {
 	return c
 }
 
-// Guess returns the size of block that would have held the last whole read.
-func (p *Pool) Guess() int { return int(p.guess.Load()) }
+// Plain reports whether the pool has no reserve, budget, wiping or checks.
+func (p *Pool) Plain() bool { return p.quick > 0 }
 
-// Saw tells the pool that a whole read came to n bytes.
-func (p *Pool) Saw(n int64) {
-	guess := p.guess.Load()
-	if n < guess && n >= guess/2 {
+// SizeHint returns the size of block that would have held the last whole read.
+func (p *Pool) SizeHint() int { return int(p.sizeHint.Load()) }
+
+// RecordSize tells the pool that a whole read came to n bytes.
+func (p *Pool) RecordSize(n int64) {
+	hint := p.sizeHint.Load()
+	if n < hint && n >= hint/2 {
 		return
 	}
 	// One more byte leaves room for the read that finds the end. Rounding makes the store rare, which
 	// keeps the word in every core's cache.
 	size := int64(p.classFor(int(min(n, int64(p.blockSize-1))) + 1).size)
-	if guess != size {
-		p.guess.Store(size)
+	if hint != size {
+		p.sizeHint.Store(size)
 	}
 }

@@ -1,72 +1,21 @@
 package mem
 
-import (
-	"bufio"
-	"context"
-	"fmt"
-	"math/bits"
+import "math/bits"
+
+// This file has the ways to get a block, of a size from 1 to MaxBlock. It has its last holder's bytes.
+
+// A WhenFull says what Get does if the budget has no room for the block.
+type WhenFull uint8
+
+// The choices.
+const (
+	Refuse   WhenFull = iota // return nil
+	Overdraw                 // count it all the same; for the one block that a reader or a writer works in
+	Allocate                 // return ordinary memory, which the pool does not count; any size will do
 )
 
-// This file has the ways to get a block, which differ in what they do when the budget has no room.
-// Sizes are from 1 to MaxBlock.
-
-// Checkout returns a handle to n writable bytes, or an error at once.
-func (p *Pool) Checkout(n int) (Handle, error) {
-	if uint(n-1) < p.quick { // Idle, written out: the call is a tenth of the cost
-		if b, ok := p.classes[classOf(n)].idle.Get().(*Block); ok {
-			b.record.markOut()
-			return b.Freeze(n), nil
-		}
-	} else if uint(n-1) < p.quickReserve {
-		if s := p.reserve.own(); s.claim() {
-			return s.take().Freeze(n), nil
-		}
-	}
-	if n <= 0 || n > MaxBlock {
-		return Handle{}, p.badSize(n)
-	}
-	b := p.get(n, true)
-	if b == nil {
-		return Handle{}, p.refuse(n)
-	}
-	return b.hold(b.buf[:n], kindBlock), nil
-}
-
-// CheckoutContext is like Checkout, but waits its turn for the budget.
-func (p *Pool) CheckoutContext(ctx context.Context, n int) (Handle, error) {
-	if err := ctx.Err(); err != nil {
-		return Handle{}, err
-	}
-	if p.budget == nil || n <= 0 || n > MaxBlock || int64(n) > p.budget.limit {
-		return p.Checkout(n)
-	}
-	offer := p.prices(n, false)
-	if p.reserveFits(n) {
-		offer[0] = p.blockSize // the wait may end with a block's return to the reserve
-	}
-	paid := p.budget.wait(ctx, offer)
-	if paid == 0 {
-		return Handle{}, ctx.Err()
-	}
-	b := p.obtain(n, true, paid)
-	return b.hold(b.buf[:n], kindBlock), nil
-}
-
-// badSize returns the error for a size that no block has. An empty request needs no block, and has no error.
-func (p *Pool) badSize(n int) error {
-	switch {
-	case n == 0:
-		return nil
-	case n < 0:
-		return fmt.Errorf("poolio: checkout of %d bytes: %w", n, bufio.ErrNegativeCount)
-	case p.budget != nil && int64(n) > p.budget.limit:
-		return p.refuse(n)
-	}
-	return fmt.Errorf("%w: asked for %d bytes, and a block has at most %d", ErrTooLarge, n, MaxBlock)
-}
-
-// Idle returns a block of at least n bytes if one is at hand with no rules to apply, and otherwise nil.
-func (p *Pool) Idle(n int) *Block {
+// TryGet returns a block of at least n bytes if one is at hand with no rules to apply, and otherwise nil.
+func (p *Pool) TryGet(n int) *Block {
 	if uint(n-1) < p.quick {
 		if b, ok := p.classes[classOf(n)].idle.Get().(*Block); ok {
 			b.record.markOut()
@@ -76,27 +25,52 @@ func (p *Pool) Idle(n int) *Block {
 	return nil
 }
 
-// get returns a block of at least n bytes, or nil if the budget has no room for it now. A copy that is
-// made to save memory does not draw on the reserve, whose blocks are all large.
-func (p *Pool) get(n int, useReserve bool) *Block {
-	if b := p.Idle(n); b != nil {
-		return b
+// TryReserve is TryGet for a pool with a reserve.
+func (p *Pool) TryReserve(n int) *Block {
+	if uint(n-1) < p.quickReserve {
+		if s := p.reserve.own(); s.claim() {
+			return s.take()
+		}
 	}
-	paid := MaxBlock
-	if p.budget != nil {
-		paid = p.budget.take(p.prices(n, useReserve))
-	}
-	if paid == 0 {
-		return nil
-	}
-	return p.obtain(n, useReserve, paid)
+	return nil
 }
 
-// getUpTo is get for want bytes. If the budget has no room for that, it returns a smaller block, down
-// to least bytes.
-func (p *Pool) getUpTo(want, least int, useReserve bool) *Block {
+// Get returns a block of at least n bytes.
+func (p *Pool) Get(n int, full WhenFull) *Block { return p.get(n, full, true) }
+
+// GetTight is Get for a copy that is made to save memory. It does not draw on the reserve, whose blocks are
+// all large.
+func (p *Pool) GetTight(n int, full WhenFull) *Block { return p.get(n, full, false) }
+
+func (p *Pool) get(n int, full WhenFull, useReserve bool) *Block {
+	if b := p.TryGet(n); b != nil {
+		return b
+	}
+	if n > MaxBlock {
+		return p.OrdinaryBlock(make([]byte, n))
+	}
+	if p.budget == nil {
+		return p.obtain(n, useReserve, MaxBlock)
+	}
+	choices := p.sizesFor(n, useReserve)
+	if full == Overdraw {
+		p.budget.used.Add(int64(choices[0]))
+		return p.obtain(n, useReserve, choices[0])
+	}
+	if granted := p.budget.take(choices); granted > 0 {
+		return p.obtain(n, useReserve, granted)
+	}
+	if full == Refuse {
+		return nil
+	}
+	return p.OrdinaryBlock(make([]byte, p.classFor(n).size))
+}
+
+// GetUpTo is Get for want bytes. If the budget has no room for that, it returns a smaller block, down
+// to least bytes, and then nil.
+func (p *Pool) GetUpTo(want, least int, useReserve bool) *Block {
 	for {
-		if b := p.get(want, useReserve); b != nil {
+		if b := p.get(want, Refuse, useReserve); b != nil {
 			return b
 		}
 		free := int(max(0, min(p.budget.free(), int64(want))))
@@ -110,66 +84,21 @@ func (p *Pool) getUpTo(want, least int, useReserve bool) *Block {
 	}
 }
 
-// Working returns a block of at least n bytes whatever the budget says. It counts as in use.
-func (p *Pool) Working(n int) *Block { return p.overdraw(n, true) }
-
-// Private returns b if nobody shares it. Otherwise it releases b, which may be nil, and is like Working.
-func (p *Pool) Private(b *Block, n int) *Block {
-	if b.private() {
-		return b
-	}
-	b.Release()
-	return p.Working(n)
-}
-
-func (p *Pool) overdraw(n int, useReserve bool) *Block {
-	if b := p.Idle(n); b != nil {
-		return b
-	}
-	if p.budget == nil {
-		return p.obtain(n, useReserve, MaxBlock)
-	}
-	price := p.prices(n, useReserve)[0]
-	p.budget.used.Add(int64(price))
-	return p.obtain(n, useReserve, price)
-}
-
-// GetAnyway returns a block for a call that cannot fail: from the pool if the budget has room, and
-// otherwise of ordinary memory, which the pool does not count.
-func (p *Pool) GetAnyway(n int) *Block {
-	if n <= MaxBlock {
-		if b := p.get(n, false); b != nil {
-			return b
-		}
-		n = p.classFor(n).size
-	}
-	return p.ordinaryBlock(make([]byte, n))
-}
-
-// Ordinary returns n bytes of ordinary memory, with no spare capacity, for the caller to fill. Unless
-// the pool wipes its blocks, they are not zeroed.
-func (p *Pool) Ordinary(n int) []byte {
-	if p.zero {
-		return make([]byte, n)
-	}
-	return unzeroed(n)
-}
-
 func (p *Pool) reserveFits(n int) bool { return p.reserve != nil && n <= p.blockSize }
 
-// prices returns the sizes of block that would hold n bytes.
-func (p *Pool) prices(n int, useReserve bool) prices {
+// sizesFor returns the sizes of block that would hold n bytes.
+func (p *Pool) sizesFor(n int, useReserve bool) sizes {
 	pooled := p.classFor(n).size
 	if useReserve && p.reserveFits(n) && !p.reserve.dry.Load() {
-		return prices{p.blockSize, pooled, n}
+		return sizes{p.blockSize, pooled, n}
 	}
-	return prices{pooled, pooled, n}
+	return sizes{pooled, pooled, n}
 }
 
-// obtain returns the best block for n bytes of at most paid bytes, and gives any change back to the budget.
-func (p *Pool) obtain(n int, useReserve bool, paid int) (b *Block) {
+// obtain returns the best block for n bytes of at most granted bytes, and gives the difference back to the budget.
+func (p *Pool) obtain(n int, useReserve bool, granted int) (b *Block) {
 	if useReserve && p.reserveFits(n) {
-		if paid >= p.blockSize {
+		if granted >= p.blockSize {
 			b = p.reserve.get()
 		}
 		if b == nil {
@@ -177,20 +106,20 @@ func (p *Pool) obtain(n int, useReserve bool, paid int) (b *Block) {
 		}
 	}
 	if b == nil {
-		b = p.fromClass(n, paid)
+		b = p.fromClass(n, granted)
 	}
 	if p.checker != nil {
 		p.checker.issue(b)
 	}
-	if paid > len(b.buf) {
-		p.Refund(paid - len(b.buf))
+	if granted > len(b.buf) {
+		p.Refund(granted - len(b.buf))
 	}
 	return b
 }
 
-func (p *Pool) fromClass(n, paid int) *Block {
+func (p *Pool) fromClass(n, granted int) *Block {
 	c := p.classFor(n)
-	if c.size > paid { // only the bytes asked for fit the budget, and no class keeps such a block
+	if c.size > granted { // only the bytes asked for fit the budget, and no class keeps such a block
 		return p.enrol(make([]byte, n), nil, &blockKind{size: n, pool: p.self, once: true})
 	}
 	if b := p.reuse(c); b != nil {

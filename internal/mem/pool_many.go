@@ -5,7 +5,7 @@ package mem
 // FoundCold reports whether the chain's last block had to be allocated for it. That is never so in a pool
 // with a reserve, whose misses are counted one request at a time.
 func (c *Chain) FoundCold() bool {
-	b := c.block
+	b := c.Block
 	if b == nil || b.record == nil || b.pool.reserve != nil {
 		return false
 	}
@@ -30,11 +30,11 @@ func (p *Pool) Rooms(count int) []Room {
 	}
 	for i := range rooms {
 		room := &rooms[i]
-		if room.block == nil {
-			room.block = p.enrol(room.Bytes, c, c.kind)
+		if room.Block == nil {
+			room.Block = p.enrol(room.Bytes, c, c.kind)
 		}
 		if p.checker != nil {
-			p.checker.issue(room.block)
+			p.checker.issue(room.Block)
 		}
 	}
 	return rooms

@@ -19,7 +19,10 @@ type reserve struct {
 
 	mu    sync.Mutex
 	stack []int
-	dry   atomic.Bool // stack was found empty; written under mu, and only when it changes
+
+	// These are written under mu, and only when they change.
+	dry atomic.Bool // stack was found empty
+	low atomic.Bool // one block more would leave half of the slots or fewer
 }
 
 type slot struct {
@@ -74,6 +77,7 @@ func (r *reserve) pop() int {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	defer r.noteLevel()
 	for len(r.stack) > 0 {
 		i := r.stack[len(r.stack)-1]
 		r.stack = r.stack[:len(r.stack)-1]
@@ -104,4 +108,17 @@ func (r *reserve) push(i int) {
 	if r.dry.Load() {
 		r.dry.Store(false)
 	}
+	r.noteLevel()
+}
+
+func (r *reserve) noteLevel() {
+	if low := len(r.stack)-1 <= len(r.slots)/2; low != r.low.Load() {
+		r.low.Store(low)
+	}
+}
+
+// Spare reports whether b is of a reserve that has plenty more, so that moving out of it would save nothing.
+// Under a budget it would.
+func (b *Block) Spare() bool {
+	return b.Reserved() && b.pool.budget == nil && !b.pool.reserve.low.Load()
 }

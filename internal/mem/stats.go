@@ -45,7 +45,7 @@ type blockKind struct {
 	size int
 	pool weak.Pointer[Pool]
 	slot int  // from 1, where a block of the reserve is kept; 0 for any other
-	once bool // it is not kept for reuse: no class has its size, or it has been written off
+	once bool // it is not kept for reuse, since no class has its size
 }
 
 func (r *record) markOut() { r.moves.add() }
@@ -70,16 +70,6 @@ func (s *stats) addLocked(b *Block) *Block {
 	return b
 }
 
-// writeOff ends the use of a block that will not be idle. One of the reserve is replaced once it is collected.
-func (s *stats) writeOff(r *record) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	kind := *r.kind
-	kind.once = true
-	r.kind = &kind
-	r.markIn()
-}
-
 // retire stops counting r. The list is swept once half of it is dead.
 func (s *stats) retire(r *record) {
 	r.kind = nil
@@ -98,7 +88,7 @@ func (s *stats) retire(r *record) {
 }
 
 // collected runs once the collector has found r's block unreachable. A slice of a leaked block may live
-// on, so its memory is written off, never reused.
+// on, so its memory is never reused.
 func (r *record) collected() {
 	kind := r.kind
 	p := kind.pool.Value()
@@ -112,7 +102,6 @@ func (r *record) collected() {
 	checkouts, inUse := r.read()
 	s.retired += checkouts
 	if kind.slot > 0 {
-		kind.once = false // each slot has a kind of its own
 		p.reserve.put(s.addLocked(p.newBlock(make([]byte, kind.size), nil, kind)))
 	}
 	if inUse {
@@ -149,7 +138,7 @@ func (p *Pool) Stats() Stats {
 	}
 	if p.budget != nil {
 		// The sum is not of one instant, and could pass a budget that never was.
-		sum.InUse, sum.Waiting = p.budget.used.Load(), int(p.budget.waiting.Load())
+		sum.InUse, sum.Waiting = p.budget.used.Load(), int(p.budget.waiting.Load()+p.budget.inLine.Load())
 	}
 	return sum
 }

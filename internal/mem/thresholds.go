@@ -1,6 +1,6 @@
 package mem
 
-// This file has every threshold for sharing or copying bytes, and for the sizes of blocks.
+// This file has the thresholds for sharing or copying bytes, and for the sizes of blocks.
 
 // Sizes of blocks.
 const (
@@ -12,11 +12,8 @@ const (
 	// with a block of this size.
 	SmallSize = 4 << 10
 
-	// waitingSize is the block of a reader that waits on TLS or a wrapper, and holds most requests.
-	// The read is a little shorter, since one that fills its room is taken to mean that more has come,
-	// and messages tend to have round sizes.
-	waitingSize = 512
-	WaitingRead = waitingSize - 3
+	// CopySize is that of io.Copy's buffer, and so the most that unknown code is sure to expect.
+	CopySize = 32 << 10
 
 	// firstSize is the least block that a Buffer grows by.
 	firstSize = 1 << 10
@@ -45,10 +42,10 @@ func wasteful(n int, size int64) bool { return size > minCopied && (size-1)/maxP
 // minCopied is the size of block up to which nothing is gained by moving out of it.
 const minCopied = 64
 
-// worthSharing reports whether a reader's frame of n bytes should pin size bytes of blocks, into which
+// WorthSharing reports whether a reader's frame of n bytes should pin size bytes of blocks, into which
 // filled bytes were read. The frame must be a good part of the blocks, or else its neighbours must: so
 // frames that are all kept pin under four times their length, however they arrive.
-func worthSharing(n int, filled, size int64) bool {
+func WorthSharing(n int, filled, size int64) bool {
 	if n >= longFrame && int64(n) >= size/maxFramePin || !wasteful(n, size) {
 		return filled > size/2 || int64(n) > size/4
 	}
@@ -58,7 +55,7 @@ func worthSharing(n int, filled, size int64) bool {
 // Below these lengths a piece is copied to its neighbours, and not queued by itself.
 const (
 	// In a Chain, a shorter piece costs more to track than to copy.
-	minChained = 512
+	MinChained = 512
 
 	// MinGathered is for a gathered write, where each piece is one more slice for the kernel to walk.
 	MinGathered = 2 << 10
@@ -71,24 +68,11 @@ const (
 // MaxQueue is how many times its size a writer queues in views before it sends them.
 const MaxQueue = 16
 
-// The read that ends an item of longItem bytes or more takes only longSlack bytes beyond it: enough for
-// the next header, and little to move when the item after that needs the whole block.
-const (
-	longItem  = 32 << 10
-	longSlack = 512
-)
-
-// minRoom is the least free space in which a reader goes on gathering an item. A source may be a packet
-// socket in disguise, and this holds what an Ethernet frame does.
-const minRoom = 2 << 10
-
 // A length from outside is only a claim, and memory follows the bytes that arrive.
 const (
 	// TrustedClaim is the most that a whole read believes at once. Under a budget it is SmallSize.
 	TrustedClaim = 1 << 20
 
-	// ReadAhead and itemAhead are how many times the bytes received a claim may commit, in a whole
-	// read and in a reader.
+	// ReadAhead is how many times the bytes received a claim may commit.
 	ReadAhead = 8
-	itemAhead = 4
 )

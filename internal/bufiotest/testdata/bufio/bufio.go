@@ -45,7 +45,7 @@ var (
 // bufio has one default size, and poolio has two.
 const (
 	DefaultReaderSize = 64 << 10
-	DefaultBufSize    = 64 << 10 // a Writer's
+	DefaultBufSize    = 4 << 10 // a Writer's
 )
 
 // IsSpace only lets the skipped TestSpace compile.

@@ -1,0 +1,115 @@
+package input
+
+import (
+	"bufio"
+	"io"
+
+	"github.com/poolio/poolio/internal/foreign"
+	"github.com/poolio/poolio/internal/mem"
+)
+
+// A sharedBuffer lets a reader act as one with the bufio.Reader that it wraps. The Input parses the bytes where
+// bufio has them, and takes each out only when it is consumed. So the user may go back to bufio at any time.
+//
+// Only an item that is longer than bufio's buffer has to leave it early. It is gathered in blocks as usual:
+//
+//	Input:  [ taken out of bufio | seen ]
+//	bufio:                       [ seen | not yet seen ]
+type sharedBuffer struct {
+	inner *bufio.Reader
+	seen  int
+
+	lastRune int // the size of a rune that the next leave ends with
+	exactly  int // if not 0, how many bytes the next Read takes straight out of bufio
+}
+
+// Share has an Input that has just been opened on a *bufio.Reader act as one with it, if that has at least the
+// given size.
+func (in *Input) Share(size int) {
+	if b, ok := in.source.Reader().(*bufio.Reader); ok && b != nil && b.Size() >= size {
+		in.shared = &sharedBuffer{inner: b}
+		in.source, in.slow = foreign.NewSource(in.shared), true
+	}
+}
+
+// Shares reports whether the Input acts as one with r.
+func (in *Input) Shares(r io.Reader) bool {
+	b, ok := r.(*bufio.Reader)
+	return ok && in.shared != nil && b == in.shared.inner
+}
+
+// Buffered is Len, with the bytes that only the shared buffer has.
+func (in *Input) Buffered() int {
+	if s := in.shared; s != nil {
+		return in.Len() - s.seen + s.inner.Buffered()
+	}
+	return in.Len()
+}
+
+// lookAtShared makes the front piece what bufio has now, since the user may have read from that.
+func (in *Input) lookAtShared() {
+	if s := in.shared; in.Len() == s.seen {
+		buffered, _ := s.inner.Peek(s.inner.Buffered())
+		in.rest.Release()
+		in.setFront(mem.UserPiece(buffered[:len(buffered):len(buffered)]), true)
+		s.seen = len(buffered)
+	}
+}
+
+// fillShared has bufio read into its own buffer, and reports whether that had room. If not, Fill goes on to Read.
+func (in *Input) fillShared(want Want) bool {
+	s := in.shared
+	s.exactly = 0
+	if want.Len > s.inner.Size() && want.Copied >= want.Len {
+		s.exactly = want.Len - in.Len()
+	}
+	if s.exactly > 0 || in.Len() > s.seen || s.seen == s.inner.Size() {
+		if in.block == nil && in.Len() > 0 { // bufio is about to overwrite them
+			in.moveTo(in.pool.Get(in.Len(), mem.Overdraw))
+		}
+		return false
+	}
+	var err error
+	if in.calls.Run(func() { _, err = s.inner.Peek(s.seen + 1) }) {
+		in.lookAtShared()
+		in.err = err
+	}
+	return true
+}
+
+// Read copies the bytes that have not been seen. It takes out of bufio only those that are in the way.
+func (s *sharedBuffer) Read(p []byte) (int, error) {
+	if s.exactly > 0 || s.seen == s.inner.Size() {
+		s.leave(0)
+	}
+	if n := min(s.exactly, len(p)); n > 0 {
+		s.exactly = 0
+		return s.inner.Read(p[:n])
+	}
+	_, err := s.inner.Peek(s.seen + 1)
+	buffered, _ := s.inner.Peek(s.inner.Buffered())
+	n := copy(p, buffered[min(s.seen, len(buffered)):])
+	s.seen += n
+	return n, err
+}
+
+// leave takes the seen bytes out of bufio, but for the last n. It reads the last that it takes, so that can be unread.
+func (s *sharedBuffer) leave(n int) {
+	gone, last := min(s.seen-n, s.inner.Buffered()), s.lastRune
+	s.seen, s.lastRune = min(s.seen, n), 0
+	switch {
+	case last > 1 && gone == last:
+		_, _, _ = s.inner.ReadRune()
+	case gone > 0:
+		_, _ = s.inner.Discard(gone - 1)
+		_, _ = s.inner.ReadByte()
+	}
+}
+
+// unread gives back the last byte or rune, and reports whether bufio could.
+func (s *sharedBuffer) unread(size int) bool {
+	if size > 1 {
+		return s.inner.UnreadRune() == nil
+	}
+	return s.inner.UnreadByte() == nil
+}

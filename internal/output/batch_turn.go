@@ -1,0 +1,158 @@
+package output
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/poolio/poolio/internal/foreign"
+	"github.com/poolio/poolio/internal/mem"
+)
+
+// This file has a Batcher's use of its sink, and what follows a failure there.
+
+var errSinkPanicked = errors.New("poolio: the sink panicked, and a batch is lost")
+
+// recordEnds says where each record of a batch ends, so that a failure can tell which are whole.
+type recordEnds struct{ offsets []int }
+
+var recordEndsPool = sync.Pool{New: func() any { return new(recordEnds) }}
+
+// A turn is one goroutine's use of the sink.
+type turn struct {
+	batch mem.Chain
+	ends  *recordEnds // nil if the batch is empty, or its failure would stick
+
+	err     error
+	dropped int // whole records, of which the sink took nothing
+}
+
+func (t *turn) release() {
+	t.batch.Release()
+	if t.ends != nil {
+		t.ends.offsets = t.ends.offsets[:0]
+		recordEndsPool.Put(t.ends)
+		t.ends = nil
+	}
+}
+
+// take moves the batch to t. A timer that has fired already only sends the next one early.
+func (b *Batcher) take(t *turn) {
+	if b.batch.Len() > 0 {
+		b.timer.Stop()
+	}
+	b.batch.Detach(&t.batch)
+	t.ends, b.ends = b.ends, nil
+}
+
+// run writes t's batch, and then calls then unless it is nil, both without the lock. No other turn is
+// under way.
+func (b *Batcher) run(t *turn, then func()) {
+	b.begun++
+	sticks := b.onError == nil
+	b.mu.Unlock()
+	panicked := true
+	defer func() {
+		t.release()
+		b.mu.Lock()
+		if panicked {
+			t.err = errSinkPanicked
+		}
+		b.endTurn(t, panicked || sticks)
+	}()
+	b.send(t)
+	if then != nil {
+		then()
+	}
+	panicked = false
+}
+
+// send writes the rest of a torn record, and then t's batch.
+func (b *Batcher) send(t *turn) {
+	sent := 0
+	if b.torn.Len() > 0 {
+		var n int
+		n, t.err = b.sink.Send(&b.torn, foreign.JoinSize)
+		b.torn.Discard(n)
+	}
+	if t.err == nil {
+		sent, t.err = b.sink.Send(&t.batch, foreign.JoinSize)
+	}
+	if t.err == nil || t.ends == nil {
+		return
+	}
+	begun := 0 // records
+	if sent > 0 {
+		last, _ := slices.BinarySearch(t.ends.offsets, sent)
+		b.tear(t.batch.Front()[sent:t.ends.offsets[last]])
+		begun = last + 1
+	}
+	t.dropped = len(t.ends.offsets) - begun
+}
+
+// sendAlone writes a record that is in no batch, and returns how much the sink took.
+func (b *Batcher) sendAlone(record []byte) (int, error) { return b.sendPiece(mem.UserPiece(record)) }
+
+func (b *Batcher) sendPiece(record mem.Piece) (int, error) {
+	n, err := b.sink.WritePiece(record)
+	if n > 0 {
+		b.tear(record.Data[n:])
+	}
+	return n, err
+}
+
+// tear keeps the rest of a record of which the sink has taken the start.
+func (b *Batcher) tear(rest []byte) { b.torn.Put(b.pool, mem.UserPiece(rest), len(rest)) }
+
+func (b *Batcher) endTurn(t *turn, failureSticks bool) {
+	b.ended++
+	switch {
+	case t.err == nil:
+	case failureSticks || !CountIsExact(t.err):
+		b.err = t.err
+		b.torn.Release()
+		b.take(t)
+		t.release()
+	default:
+		b.lastFailure, b.lastFailed = t.err, b.ended
+		b.unreported, b.dropped = true, b.dropped+t.dropped
+	}
+	b.writers.Wake()
+	b.flushers.Wake()
+}
+
+// OnError sets the function that hears of failed writes, which then do not stick.
+func (b *Batcher) OnError(f func(err error, records int)) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.onError = f
+	if f != nil && b.ends == nil && b.batch.Len() > 0 {
+		b.ends = &recordEnds{[]int{b.batch.Len()}}
+	}
+}
+
+// unlock gives up the lock, and tells OnError's function of any failures. If that function fails to write
+// each time, calling it until none are left would never end. So a second call is the last.
+func (b *Batcher) unlock() {
+	for calls := 0; calls < 2 && b.unreported && !b.reporting && b.onError != nil; calls++ {
+		b.report()
+	}
+	b.mu.Unlock()
+}
+
+// report is called with the lock, and has it again unless the function panics.
+func (b *Batcher) report() {
+	f, err, dropped := b.onError, b.lastFailure, b.dropped
+	b.unreported, b.dropped, b.reporting = false, 0, true
+	b.mu.Unlock()
+	returned := false
+	defer func() {
+		b.mu.Lock()
+		b.reporting = false
+		if !returned {
+			b.mu.Unlock()
+		}
+	}()
+	f(err, dropped)
+	returned = true
+}
