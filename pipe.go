@@ -9,11 +9,17 @@ import (
 )
 
 // A PipeReader is the reading end of a [Pipe]. It is safe for concurrent use.
-type PipeReader struct{ p output.Pipe }
+type PipeReader struct {
+	ours
+	p output.Pipe
+}
 
 // A PipeWriter is the writing end of a [Pipe]. It is safe for concurrent use, and the bytes of one Write
 // stay together.
-type PipeWriter struct{ p *output.Pipe }
+type PipeWriter struct {
+	ours
+	p *output.Pipe
+}
 
 // Pipe is like [io.Pipe] with a buffer: a write waits only while size bytes are unread. So the two ends run
 // side by side, and many short writes become one read. A size of zero or less means 64 KiB.
@@ -24,7 +30,7 @@ type PipeWriter struct{ p *output.Pipe }
 func Pipe(size int, opts ...Option) (*PipeReader, *PipeWriter) {
 	r := new(PipeReader)
 	r.p.Open(resolve(opts).Pool, cmp.Or(max(size, 0), mem.DefaultSize))
-	return r, &PipeWriter{&r.p}
+	return r, &PipeWriter{p: &r.p}
 }
 
 // Read waits for some bytes and moves them to dst. After the last it returns the writer's error, which is

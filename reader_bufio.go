@@ -174,8 +174,10 @@ func (r *Reader) ReadRune() (c rune, size int, err error) {
 		}
 		in = r.in
 	}
-	c, size = utf8.DecodeRune(in.Front())
-	in.AdvanceRune(size)
+	front := in.Front()
+	c, size = utf8.DecodeRune(front)
+	in.Last.Op, in.Last.Byte, in.Last.RuneSize = input.ReadRune, front[size-1], uint8(size)
+	in.Advance(size)
 	in.DropIfDrained()
 	return c, size, nil
 }

@@ -20,6 +20,9 @@ const JoinSize = 2 * mem.MinWrite
 // Send writes the bytes of a chain that has no other user, and leaves them there. It joins small pieces into
 // writes of up to joinSize bytes.
 func (s Sink) Send(c *mem.Chain, joinSize int) (int, error) {
+	if tail, ok := c.OnlyTail(); ok {
+		return s.WritePiece(tail)
+	}
 	var one [1]mem.Piece
 	return s.send(c.Pieces(&one), 0, joinSize, nil, mem.Handle{})
 }

@@ -148,7 +148,7 @@ func (in *Input) Advance(n int) {
 func (in *Input) afterSlowAdvance() {
 	in.Bytes = in.Bytes[:in.At]
 	if in.shared != nil {
-		in.shared.leave(in.Len())
+		in.shared.leave(in.Len(), in.Last.Op == ReadRune && in.Last.RuneSize > 1)
 	}
 }
 
@@ -289,6 +289,12 @@ func (in *Input) Take(n int) (h mem.Handle, err error) {
 
 // DropIfDrained ends a call that lends nothing, so that a reader which is then left unused holds no block.
 func (in *Input) DropIfDrained() {
+	if in.At == in.end || in.slow {
+		in.dropIfDrained()
+	}
+}
+
+func (in *Input) dropIfDrained() {
 	if in.Len() == 0 {
 		in.Clear()
 	} else if s := in.shared; s != nil && in.Len() == s.seen { // bufio has them all

@@ -48,8 +48,8 @@ func (in *Input) room(want Want) (_ mem.Room, err error) {
 	default:
 		ask = in.roomForShort(want.Len, least)
 	}
-	if !in.source.Stream() {
-		ask = min(ask, max(least, mem.CopySize))
+	if !in.source.Stream() && least <= mem.CopySize {
+		ask = min(ask, mem.CopySize)
 	}
 	return mem.Room{Bytes: in.Bytes[in.end : in.end+ask], Block: in.block.Retain()}, nil
 }

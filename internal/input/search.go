@@ -103,8 +103,8 @@ func (in *Input) IndexLines(delim byte, most int) bool {
 
 // Indexed is Search for a line that is in the index.
 func (in *Input) Indexed(op Op, delim byte, most int) (line []byte) {
-	if x := &in.Lines; x.Has() && in.Last.Op == op && in.Last.Byte == delim && x.End()-in.At <= most {
-		end := x.End()
+	x := &in.Lines
+	if end := x.base + int(x.ends[x.next%uint8(len(x.ends))]); x.next < x.count && in.Last.Op == op && in.Last.Byte == delim && end-in.At <= most {
 		line, in.At = in.Bytes[in.At:end:end], end
 		x.next++
 	}

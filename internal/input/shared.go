@@ -3,6 +3,7 @@ package input
 import (
 	"bufio"
 	"io"
+	"unicode/utf8"
 
 	"github.com/poolio/poolio/internal/foreign"
 	"github.com/poolio/poolio/internal/mem"
@@ -19,8 +20,7 @@ type sharedBuffer struct {
 	inner *bufio.Reader
 	seen  int
 
-	lastRune int // the size of a rune that the next leave ends with
-	exactly  int // if not 0, how many bytes the next Read takes straight out of bufio
+	exactly int // if not 0, how many bytes the next Read takes straight out of bufio
 }
 
 // Share has an Input that has just been opened on a *bufio.Reader act as one with it, if that has at least the
@@ -80,7 +80,7 @@ func (in *Input) fillShared(want Want) bool {
 // Read copies the bytes that have not been seen. It takes out of bufio only those that are in the way.
 func (s *sharedBuffer) Read(p []byte) (int, error) {
 	if s.exactly > 0 || s.seen == s.inner.Size() {
-		s.leave(0)
+		s.leave(0, false)
 	}
 	if n := min(s.exactly, len(p)); n > 0 {
 		s.exactly = 0
@@ -94,13 +94,17 @@ func (s *sharedBuffer) Read(p []byte) (int, error) {
 }
 
 // leave takes the seen bytes out of bufio, but for the last n. It reads the last that it takes, so that can be unread.
-func (s *sharedBuffer) leave(n int) {
-	gone, last := min(s.seen-n, s.inner.Buffered()), s.lastRune
-	s.seen, s.lastRune = min(s.seen, n), 0
-	switch {
-	case last > 1 && gone == last:
+func (s *sharedBuffer) leave(n int, asRune bool) {
+	gone := min(s.seen-n, s.inner.Buffered())
+	s.seen = min(s.seen, n)
+	if gone <= 0 {
+		return
+	}
+	next, _ := s.inner.Peek(gone)
+	switch _, size := utf8.DecodeRune(next); {
+	case asRune && gone > 1 && gone == size:
 		_, _, _ = s.inner.ReadRune()
-	case gone > 0:
+	default:
 		_, _ = s.inner.Discard(gone - 1)
 		_, _ = s.inner.ReadByte()
 	}

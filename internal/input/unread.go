@@ -55,15 +55,6 @@ func (l *Last) forgetIndex() {
 	}
 }
 
-// AdvanceRune consumes a rune of the given size from Front.
-func (in *Input) AdvanceRune(size int) {
-	in.Last.Op, in.Last.Byte, in.Last.RuneSize = ReadRune, in.Front()[size-1], uint8(size)
-	if in.shared != nil {
-		in.shared.lastRune = size
-	}
-	in.Advance(size)
-}
-
 // saveRune keeps the last rune for UnreadRune, before its block goes.
 func (in *Input) saveRune() {
 	if size := int(in.Last.RuneSize); in.Last.Op == ReadRune && size <= in.At {

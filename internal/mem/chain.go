@@ -75,6 +75,11 @@ func (c *Chain) Pieces(one *[1]Piece) []Piece {
 	return one[:]
 }
 
+// OnlyTail returns the unread bytes, if there are some and they are all in the tail.
+func (c *Chain) OnlyTail() (Piece, bool) {
+	return Piece{c.Tail[c.read:], c.Block}, c.done.list == nil && len(c.Tail) > c.read
+}
+
 // All yields the unread bytes, a piece at a time.
 func (c *Chain) All(yield func([]byte) bool) {
 	for _, p := range c.done.Pieces() {

@@ -90,9 +90,14 @@ func (c *Chain) Pin(h Handle) {
 	c.done.PushShared(pieces)
 }
 
-// Rewind moves the unread bytes to the start of their block, if they are all in the tail. If that block is not
-// the chain's alone, they move to another.
-func (c *Chain) Rewind() {
+// Rewind skips n bytes, and moves the rest to the start of their block if they are all in the tail. If that block
+// is not the chain's alone, they move to another.
+func (c *Chain) Rewind(n int) {
+	if c.done.list == nil && n == len(c.Tail) && c.Block.Private() { // as after most flushes
+		c.Tail = c.Tail[:0]
+		return
+	}
+	c.Skip(n)
 	old := c.Block
 	if c.done.list != nil || old == nil {
 		return

@@ -23,23 +23,20 @@ func (c *Cleaner) Clean(room Room) {
 	}
 	from := len(b.buf) - cap(room.Bytes)
 	to := from + len(room.Bytes)
-	// A checked pool fills new and returned blocks with nonsense.
-	switch moves, plain := b.record.moves.load(), b.pool.checker == nil; {
-	case b.record == c.record && moves == c.moves:
-	case b.record == c.record && moves == c.moves+2 && plain: // nobody has had it in between
-		c.moves = moves
+	moves, plain := b.record.moves.load(), b.pool.checker == nil // a checked pool fills idle blocks with nonsense
+	cleanFrom, cleanTo := from, from
+	switch {
+	case b.record == c.record && (moves == c.moves || moves == c.moves+2 && plain): // nobody has had it in between
+		cleanFrom, cleanTo = c.from, c.to
 	case moves == 1 && plain: // it is new
-		*c = Cleaner{b.record, moves, 0, len(b.buf)}
-	default:
-		*c = Cleaner{b.record, moves, from, from}
+		cleanFrom, cleanTo = 0, len(b.buf)
 	}
-	if from < c.from {
-		clear(b.buf[from:c.from])
-		c.from = from
+	c.record, c.moves, c.from, c.to = b.record, moves, min(from, cleanFrom), max(to, cleanTo)
+	if from < cleanFrom {
+		clear(b.buf[from:cleanFrom])
 	}
-	if to > c.to {
-		clear(b.buf[max(from, c.to):to])
-		c.to = to
+	if to > cleanTo {
+		clear(b.buf[max(from, cleanTo):to])
 	}
 }
 

@@ -47,8 +47,7 @@ func (o *Output) Open(sink foreign.Sink, p *mem.Pool, size int) {
 	o.calls.Reset(o.pool, "Writer")
 	onLoan := o.onLoan()
 	if onLoan { // the block stays, as bufio's does
-		o.chain.Skip(o.Len())
-		o.chain.Rewind()
+		o.chain.Rewind(o.Len())
 	} else {
 		o.release()
 	}
@@ -227,37 +226,42 @@ func (o *Output) send(more []mem.Piece, keepBlock bool) int {
 			unsent.Release()
 			return
 		}
-		unsent.Skip(min(sent, own))
-		unsent.Rewind()
+		unsent.Rewind(min(sent, own))
 		o.chain.Reattach(&unsent)
 		o.changed()
 	}()
-	current = o.call(func() (_ int, err error) {
-		if more != nil {
+	var err error
+	current = o.calls.Run(func() {
+		switch {
+		case more != nil:
 			var one [1]mem.Piece
 			sent, err = o.sink.Gather(unsent.Pieces(&one), more)
-		} else if o.sink.TakesAnyLength() {
+		case o.sink.TakesAnyLength():
 			sent, err = o.sink.Send(&unsent, foreign.JoinSize)
-		} else { // in bufio's writes
+		default: // in bufio's writes
 			sent, err = o.sink.Send(&unsent, o.size)
 		}
-		return sent, err
 	})
+	if current {
+		o.note(sent, err)
+	}
 	return max(sent-own, 0)
 }
 
-// call runs every call on the sink, which returns how many bytes that took. Its error sticks. It reports false if
-// the sink has reset or released the writer.
-func (o *Output) call(f func() (int, error)) (current bool) {
+// call runs any other call on the sink.
+func (o *Output) call(f func() (int, error)) {
 	var n int
 	var err error
-	if !o.calls.Run(func() { n, err = f() }) {
-		return false
+	if o.calls.Run(func() { n, err = f() }) {
+		o.note(n, err)
 	}
-	o.sent += int64(n)
+}
+
+// note counts the bytes that the sink took, and makes its error stick.
+func (o *Output) note(sent int, err error) {
+	o.sent += int64(sent)
 	if err != nil {
 		o.err = err
 		o.changed()
 	}
-	return true
 }

@@ -234,7 +234,7 @@ func (o *Output) relay(r io.Reader) (int64, error) {
 		return len(piece.Data), o.err
 	})
 	if err != nil && o.err == nil && o.sink.HasReadFrom() { // the source's error sticks, as it would from that
-		o.call(func() (int, error) { return 0, err })
+		o.note(0, err)
 	}
 	return n, err
 }
