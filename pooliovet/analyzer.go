@@ -25,7 +25,6 @@ It reports:
   - a borrowed slice that is used after the call that ends its life, even if a helper returned it;
   - the Bytes of a local Buffer that are returned;
   - a local Writer, BatchWriter or ReadWriter that is never flushed or closed;
-  - a bufio.Reader that is read again after a Reader over it has read ahead;
   - a Buffer as the body of an HTTP request, and borrowed bytes under http.ServeContent.
 
 It is silent where it cannot be sure. A comment that begins "//pooliovet:ignore" silences

@@ -39,7 +39,7 @@ var lenders = map[string]struct {
 	"Scanner": {"Bytes", "Release Scan", "Buffer Bytes Err Split Text"},
 	"Writer": {
 		"AvailableBuffer",
-		"Close ReadFrom Release Write WriteBE WriteByte WriteLE WriteRune WriteString WriteView",
+		"Close ReadFrom Release Write WriteBE WriteByte WriteLE WriteRune WriteString WriteUvarint WriteView",
 		"Available AvailableBuffer Buffered Flush Reset Resume Size",
 	},
 }

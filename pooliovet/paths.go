@@ -25,14 +25,13 @@ type state struct {
 	loans    map[*types.Var]loan
 	deferred map[place]bool                // whose Release is
 	ended    map[place]bool                // the arguments whose loans have been
-	wrapped  map[place]wrapper             // by the bufio.Reader that each reads
 	facts    map[string]bool               // the conditions that are known
 	values   map[*types.Var]constant.Value // of the variables that conditions compare with constants
 }
 
 func (s state) clone() state {
 	return state{
-		maps.Clone(s.holders), maps.Clone(s.loans), maps.Clone(s.deferred), maps.Clone(s.ended), maps.Clone(s.wrapped),
+		maps.Clone(s.holders), maps.Clone(s.loans), maps.Clone(s.deferred), maps.Clone(s.ended),
 		maps.Clone(s.facts), maps.Clone(s.values),
 	}
 }
@@ -50,9 +49,6 @@ func (s state) key() string {
 	}
 	for p := range s.ended {
 		parts = append(parts, "e"+p.name)
-	}
-	for p, r := range s.wrapped {
-		parts = append(parts, fmt.Sprintf("w%s %p %t", p.name, r.at, r.ahead))
 	}
 	for text, truth := range s.facts {
 		parts = append(parts, fmt.Sprint("f", text, truth))
@@ -89,7 +85,7 @@ func (c *checker) followPaths(fn ast.Node, graph *cfg.CFG) lending {
 	w := &walk{checker: c, fn: fn}
 	w.countConditions(graph)
 	start := state{
-		map[*types.Var]holder{}, map[*types.Var]loan{}, map[place]bool{}, map[place]bool{}, map[place]wrapper{},
+		map[*types.Var]holder{}, map[*types.Var]loan{}, map[place]bool{}, map[place]bool{},
 		map[string]bool{}, map[*types.Var]constant.Value{},
 	}
 	queue := []step{{graph.Blocks[0], start}}
@@ -210,7 +206,6 @@ func (w *walk) evaluate(n ast.Node) {
 			if closed != nil {
 				w.holders[closed] = holder{status: released, at: n}
 			}
-			w.followWrappers(n)
 			w.dropAltered(n)
 			w.releaseAt(n)
 			w.endLoansAt(n)
@@ -275,7 +270,6 @@ func (w *walk) overwrite(e ast.Expr) {
 	if p := w.placeOf(e); p.root != nil {
 		maps.DeleteFunc(w.loans, func(_ *types.Var, l loan) bool { return l.end == nil && p.has(l.owner) })
 		maps.DeleteFunc(w.deferred, func(owner place, _ bool) bool { return p.has(owner) })
-		maps.DeleteFunc(w.wrapped, func(inner place, _ wrapper) bool { return p.has(inner) })
 		w.forget(p)
 	}
 }
