@@ -89,8 +89,12 @@ func (o outcome) line() string {
 			targets = append(targets, t.String())
 		}
 	}
+	took := measure.Duration(us.Nanos.Median())
+	if e, ok := o.fastest(dirty); ok && o.speedup(e).Median() < 1/1.1 {
+		took += fmt.Sprintf("; %s× as fast with `Dirty`", measure.Number(1/o.speedup(e).Median()))
+	}
 	return "| " + strings.Join([]string{
-		o.id, o.work, measure.Duration(us.Nanos.Median()), againstCommon, against(peer),
+		o.id, o.work, took, againstCommon, against(peer),
 		least, bytes, strings.Join(targets, "; "),
 	}, " | ") + " |\n"
 }

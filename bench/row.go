@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/internal/measure"
 )
 
@@ -38,6 +39,8 @@ const (
 	common      // what a competent programmer writes with the standard library
 	peer        // another library, as its experts would use it
 	limit       // the least work that could do the job
+
+	dirty // poolio on a pool that does not clear what it shows
 
 	// A way that no competent user would choose. It is there because a target or a published technique names it.
 	reference
@@ -168,6 +171,11 @@ func (o outcome) missed(t target) (reached string, missed bool) {
 	}
 	return measure.Number(ratio) + "×", !(ratio >= t.ratio)
 }
+
+// dirtyPool is for the rows in which clearing is a good part of the time.
+var dirtyPool = poolio.NewPool(poolio.PoolConfig{Dirty: true})
+
+const onDirtyPool = "poolio, Dirty"
 
 // must stops the run at an error, which no row's inputs should cause.
 func must[T any](v T, err error) T {

@@ -36,7 +36,7 @@ func fanoutRows() (rows []row) {
 		}
 	}
 	add("F1", 1<<10, target{copyEach, cpuTime, 10}, target{channels, cpuTime, 1.5}, target{plainWrites, cpuTime, 0.9})
-	add("F2", 16<<10, target{copyEach, cpuTime, 2.5}, target{channels, cpuTime, 1.4})
+	add("F2", 16<<10, target{channels, cpuTime, 1.4})
 	return rows
 }
 

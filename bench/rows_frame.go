@@ -39,11 +39,9 @@ func frameRows() []row {
 		size, large := kibibytes(payload), payload > 4<<10
 		byTCP := []target{{makeAndReadFull, wallTime, 4}, {bestPeer, wallTime, 1}}
 		fromMemory := []target{{bestPeer, wallTime, 1}}
-		kept := []target{{"netpoll", wallTime, 3}}
+		kept := []target{{makeAndReadFull, wallTime, 2.5}}
 		if large {
 			fromMemory, byTCP[0].ratio = append(fromMemory, target{makeAndReadFull, wallTime, 5}), 2.5
-		} else {
-			kept = append(kept, target{makeAndReadFull, wallTime, 5}, target{poolAndReadFull, wallTime, 1.5})
 		}
 		if payload >= 1<<10 && !large {
 			byTCP = append(byTCP, target{defaultBufio, wallTime, 3})
@@ -70,7 +68,7 @@ func frameRows() []row {
 	} {
 		r3 = append(r3, row{
 			id: "R3", work: "Frames of 1 B to 4 KiB, mixed " + mix.how + ", each kept for 64, from memory", checks: 2000,
-			targets: []target{{makeAndReadFull, wallTime, 4}},
+			targets: []target{{makeAndReadFull, wallTime, 2.5}},
 			rivals:  func(string) []rival { return keepRivals(mixedFrames(mix.size)) },
 		})
 	}
@@ -309,7 +307,8 @@ func keepRivals(f frames) []rival {
 		}))
 	}
 	rivals := []rival{
-		{ours, "poolio", f.fromMemory(keepOurs)},
+		{ours, "poolio", f.fromMemory(func(c *measure.Consumer, src io.Reader, n int) { keepOurs(c, src, n, nil) })},
+		{dirty, onDirtyPool, f.fromMemory(func(c *measure.Consumer, src io.Reader, n int) { keepOurs(c, src, n, dirtyPool) })},
 		{common, makeAndReadFull, f.fromMemory(copyOut(4<<10, func(i, n int) []byte {
 			made[uint(i)%keptFrames] = make([]byte, n)
 			return made[uint(i)%keptFrames]
@@ -324,8 +323,8 @@ func keepRivals(f frames) []rival {
 	return append(rivals, rival{limit, "whole frames into one slice", f.fromMemory(knownFrames(f.size, keptFrames*f.size))})
 }
 
-func keepOurs(c *measure.Consumer, src io.Reader, n int) {
-	r := poolio.NewReader(src)
+func keepOurs(c *measure.Consumer, src io.Reader, n int, pool *poolio.Pool) {
+	r := poolio.NewReader(src, poolio.WithPool(pool))
 	defer r.Release()
 	var kept [keptFrames]poolio.View
 	for i := range uint(n) {

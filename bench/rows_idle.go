@@ -17,7 +17,7 @@ import (
 func idleRows() []row {
 	return []row{{
 		id: "R6", work: "A line and its echo over TCP; heap for each of 5,000 idle connections", checks: 10,
-		targets: []target{{"bufio", wallTime, 1}, {"1,400 B", idleHeap, 1400}},
+		targets: []target{{"bufio", wallTime, 0.95}, {"1,000 B", idleHeap, 1000}},
 		rivals: func(string) []rival {
 			return []rival{{ours, "poolio", pingPong(echoOurs)}, {common, "bufio", pingPong(echoBufio)}, {limit, "no buffers", pingPong(echoBare)}}
 		},

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"io"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -21,6 +22,7 @@ import (
 const (
 	reserveBlocks = 8192
 	lockedSlice   = "a mutex and a slice"
+	clearedPool   = "sync.Pool + clear"
 )
 
 // blockSize is a variable so that no rival's size is known to the compiler, which
@@ -29,17 +31,23 @@ var blockSize = 32 << 10
 
 func poolRows() []row {
 	p1 := []target{{"make", wallTime, 100}, {"mcache", wallTime, 1}, {"sync.Pool", wallTime, 1 / 1.5}}
+	cleared := []target{{clearedPool, wallTime, 0.9}}
 	p2 := func(locked float64) []target {
 		return []target{{"channel", wallTime, 1.5}, {lockedSlice, wallTime, locked}}
 	}
 	return []row{
-		{id: "P1", work: "`Checkout` and `Release`, 32 KiB", rivals: elasticRivals, targets: p1},
-		{id: "P1", work: "The same on every core", rivals: onEveryCore(elasticRivals), targets: p1},
-		{id: "P2", work: "The same from a reserve of 8,192", rivals: reserveRivals, targets: p2(0.6)},
-		{id: "P2", work: "The same from that reserve on every core", rivals: onEveryCore(reserveRivals), targets: p2(1)},
+		{id: "P1", work: "`Checkout` and `Release` of 32 KiB of zeros", rivals: clearedRivals, targets: cleared},
+		{id: "P1", work: "The same with any contents, from a `Dirty` pool", rivals: elasticRivals, targets: p1},
+		{id: "P1", work: "That on every core", rivals: onEveryCore(elasticRivals), targets: p1},
+		{id: "P2", work: "That from a `Dirty` reserve of 8,192", rivals: reserveRivals, targets: p2(0.6)},
+		{id: "P2", work: "From that reserve on every core", rivals: onEveryCore(reserveRivals), targets: p2(1)},
 		{
 			id: "P3", work: "A view of 32 B is made and kept; heap for each of a million", rivals: smallViewRivals,
 			targets: []target{{"200 B", idleHeap, 200}}, idle: heapPerSmallView,
+		},
+		{
+			id: "P4", work: "`ReadView` of 16 bodies of 0.5 to 8 KB into a `Dirty` reserve of 32 KiB blocks", rivals: reserveReadRivals,
+			targets: []target{{"channel", wallTime, 0.7}},
 		},
 	}
 }
@@ -71,6 +79,35 @@ type guardedBlock struct {
 	_     [32]byte // fills a cache line
 }
 
+func clearedRivals(string) []rival {
+	pool := sync.Pool{New: func() any {
+		b := make([]byte, blockSize)
+		return &b
+	}}
+	return []rival{
+		{ours, "poolio", func(c *measure.Consumer, n int) {
+			for range n {
+				b := poolio.Checkout(blockSize)
+				touch(c, b.Bytes())
+				b.Release()
+			}
+		}},
+		{common, "make", func(c *measure.Consumer, n int) {
+			for range n {
+				touch(c, make([]byte, blockSize))
+			}
+		}},
+		{peer, clearedPool, func(c *measure.Consumer, n int) {
+			for range n {
+				b := pool.Get().(*[]byte)
+				clear(*b)
+				touch(c, *b)
+				pool.Put(b)
+			}
+		}},
+	}
+}
+
 func elasticRivals(string) []rival {
 	guarded := sync.Pool{New: func() any { return &guardedBlock{bytes: make([]byte, blockSize)} }}
 	bare := sync.Pool{New: func() any {
@@ -80,7 +117,7 @@ func elasticRivals(string) []rival {
 	return []rival{
 		{ours, "poolio", func(c *measure.Consumer, n int) {
 			for range n {
-				b := poolio.Checkout(blockSize)
+				b := must(dirtyPool.Checkout(blockSize))
 				touch(c, b.Bytes())
 				b.Release()
 			}
@@ -125,7 +162,7 @@ func elasticRivals(string) []rival {
 }
 
 func reserveRivals(string) []rival {
-	pool := poolio.NewPool(poolio.PoolConfig{BlockSize: blockSize, Reserve: reserveBlocks})
+	pool := poolio.NewPool(poolio.PoolConfig{BlockSize: blockSize, Reserve: reserveBlocks, Dirty: true})
 	channel := make(chan []byte, reserveBlocks)
 	var mu sync.Mutex
 	var stack [][]byte
@@ -160,6 +197,27 @@ func reserveRivals(string) []rival {
 				mu.Unlock()
 			}
 		}},
+	}
+}
+
+// reserveReadRivals read each body, of a size that they are not told, into memory that was allocated ahead.
+func reserveReadRivals(string) []rival {
+	const blocks = 64
+	pool := poolio.WithPool(poolio.NewPool(poolio.PoolConfig{BlockSize: blockSize, Reserve: blocks, Dirty: true}))
+	channel := make(chan []byte, blocks)
+	for range blocks {
+		channel <- make([]byte, blockSize)
+	}
+	inputs := mixedInputs(16, 500, 8000)
+	return []rival{
+		{ours, "poolio", overStreams(inputs, func(c *measure.Consumer, r io.Reader) { useView(c, must(poolio.ReadView(r, pool))) })},
+		{common, "io.ReadAll", overStreams(inputs, readAllStd)},
+		{peer, "channel", overStreams(inputs, func(c *measure.Consumer, r io.Reader) {
+			b := <-channel
+			n, _ := io.ReadFull(r, b)
+			c.Use(b[:n])
+			channel <- b
+		})},
 	}
 }
 

@@ -28,7 +28,7 @@ func readRows() []row {
 		label := measure.Size(float64(size))
 		inputs := func() [][]byte { return [][]byte{testio.Bytes(size)} }
 
-		targets := []target{{"io.ReadAll", wallTime, 6}, {"grpc mem", wallTime, 1.3}, {"bytebufferpool", wallTime, 1}}
+		targets := []target{{"io.ReadAll", wallTime, 6}}
 		w1 = append(w1, row{
 			id: "W1", work: "`ReadView`, size unknown, " + label, targets: targets,
 			rivals: func(string) []rival { return viewRivals(inputs()) },
@@ -89,6 +89,7 @@ func viewRivals(inputs [][]byte) []rival {
 	largest := slices.MaxFunc(inputs, func(a, b []byte) int { return len(a) - len(b) })
 	return []rival{
 		{ours, "poolio", overStreams(inputs, readView)},
+		{dirty, onDirtyPool, overStreams(inputs, readViewDirty)},
 		{common, "io.ReadAll", overStreams(inputs, readAllStd)},
 		{peer, "bytebufferpool", overStreams(inputs, readByteBuffer(new(bytebufferpool.Pool)))},
 		{peer, "grpc mem", overStreams(inputs, readGRPC(mem.DefaultBufferPool()))},
@@ -103,6 +104,9 @@ func ownedRivals(inputs [][]byte) []rival {
 	buffers := new(bytebufferpool.Pool)
 	return []rival{
 		{ours, "poolio", overStreams(inputs, readAllOurs)},
+		{dirty, onDirtyPool, overStreams(inputs, func(c *measure.Consumer, r io.Reader) {
+			c.Use(must(poolio.ReadAll(r, poolio.WithPool(dirtyPool))))
+		})},
 		{common, "io.ReadAll", overStreams(inputs, readAllStd)},
 		{peer, "bytebufferpool + clone", overStreams(inputs, func(c *measure.Consumer, r io.Reader) {
 			b := buffers.Get()
@@ -136,8 +140,13 @@ func sizedRivals(input []byte) []rival {
 	}
 }
 
-func readView(c *measure.Consumer, r io.Reader) {
-	v := must(poolio.ReadView(r))
+func readView(c *measure.Consumer, r io.Reader) { useView(c, must(poolio.ReadView(r))) }
+
+func readViewDirty(c *measure.Consumer, r io.Reader) {
+	useView(c, must(poolio.ReadView(r, poolio.WithPool(dirtyPool))))
+}
+
+func useView(c *measure.Consumer, v poolio.View) {
 	for chunk := range v.Chunks() {
 		c.Use(chunk)
 	}

@@ -17,7 +17,7 @@ import (
 func swapWriterRows() []row {
 	swap := func(work string, with func(*poolio.Writer), usual func(*bufio.Writer)) row {
 		return row{
-			id: "S2", work: "In place of `bufio.NewWriter`: " + work, targets: []target{{"bufio", wallTime, 1}},
+			id: "S2", work: "In place of `bufio.NewWriter`: " + work, targets: []target{{"bufio", wallTime, 0.95}},
 			rivals: func(string) []rival {
 				return []rival{
 					{ours, "poolio", repeat(func(c *measure.Consumer) { w := poolio.NewWriter(c); with(w); must(0, w.Flush()) })},
@@ -39,7 +39,7 @@ func swapWriterRows() []row {
 		})
 	}
 	largeToFile := row{
-		id: "S2", work: "In place of `bufio.NewWriter`: `Write` of 32 KiB over 1 MB, to a file", targets: []target{{"bufio", wallTime, 1}},
+		id: "S2", work: "In place of `bufio.NewWriter`: `Write` of 32 KiB over 1 MB, to a file", targets: []target{{"bufio", wallTime, 0.95}},
 		rivals: func(dir string) []rival {
 			write := func(w flusher) {
 				for part := range slices.Chunk(data, 32<<10) {

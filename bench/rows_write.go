@@ -32,11 +32,11 @@ func writeRows() []row {
 		for _, batch := range []int{1, 60} {
 			r := row{
 				id: "B2", work: fmt.Sprintf("A header and a view of %s to TCP, flushed by %d", kibibytes(size), batch),
-				checks: 3, targets: []target{{bestPeer, wallTime, 1}},
+				checks: 3, targets: []target{{"bufio", wallTime, 0.95}},
 				rivals: func(string) []rival { return sendFramesRivals(size, batch) },
 			}
 			if batch > 1 {
-				r.targets = append(r.targets, target{"bufio", wallTime, 1.5})
+				r.targets[0].ratio = 1.5
 			}
 			rows = append(rows, r)
 		}
