@@ -46,7 +46,8 @@
 // # Pools
 //
 // The default pool grows with demand and lets idle memory go. [NewPool] makes
-// one with a preallocated reserve, a budget, wiping or checks. [WithWait] has a read wait for the budget.
+// one with a preallocated reserve, a budget, wiping or checks. No holder sees another's bytes, unless the pool
+// is Dirty. [WithWait] has a read wait for the budget.
 //
 // # Other packages
 //
