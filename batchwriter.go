@@ -18,10 +18,7 @@ import (
 //
 // An empty BatchWriter holds no block, timer or goroutine. End with Close, which reports
 // whether the last records arrived. A BatchWriter is safe for concurrent use.
-type BatchWriter struct {
-	ours
-	b output.Batcher
-}
+type BatchWriter struct{ b output.Batcher }
 
 // NewBatchWriter returns a BatchWriter that writes when size bytes have gathered, or
 // maxDelay after the oldest unwritten record. A record of size bytes or more is written

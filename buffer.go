@@ -19,8 +19,7 @@ import (
 // A Buffer gives its blocks back as they are read. Call Release when done with
 // one that may not be drained. A Buffer is for one goroutine at a time.
 type Buffer struct {
-	_ noCopy
-	ours
+	_     noCopy
 	chain mem.Chain
 	pool  *mem.Pool // nil means the default pool
 

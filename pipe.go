@@ -9,17 +9,11 @@ import (
 )
 
 // A PipeReader is the reading end of a [Pipe]. It is safe for concurrent use.
-type PipeReader struct {
-	ours
-	p output.Pipe
-}
+type PipeReader struct{ p output.Pipe }
 
 // A PipeWriter is the writing end of a [Pipe]. It is safe for concurrent use, and the bytes of one Write
 // stay together.
-type PipeWriter struct {
-	ours
-	p *output.Pipe
-}
+type PipeWriter struct{ p *output.Pipe }
 
 // Pipe is like [io.Pipe] with a buffer: a write waits only while size bytes are unread. So the two ends run
 // side by side, and many short writes become one read. A size of zero or less means 64 KiB.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/poolio/poolio/internal/foreign"
 	"github.com/poolio/poolio/internal/mem"
 )
 
@@ -50,9 +49,6 @@ type Pool struct {
 	_      noCopy
 	blocks *mem.Pool
 }
-
-// ours marks a type that package foreign knows.
-type ours = foreign.Ours
 
 // noCopy makes go vet report a copy of the struct that it is in.
 type noCopy struct{}

@@ -27,7 +27,6 @@ const (
 // when leaving one before its end. A Reader is for one goroutine at a time.
 type Reader struct {
 	_ noCopy
-	ours
 
 	in    *input.Input // own, or the inner Reader's
 	limit int          // the largest item

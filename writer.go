@@ -25,7 +25,6 @@ import (
 // whether the last bytes arrived. A Writer is for one goroutine at a time.
 type Writer struct {
 	_ noCopy
-	ours
 
 	out  output.Output
 	size int // as asked for, or 0

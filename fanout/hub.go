@@ -50,7 +50,6 @@ type Stats struct {
 
 // A Hub passes published messages to its subscribers. It is safe for concurrent use.
 type Hub struct {
-	ours
 	// mu guards all that follows, and the hub's subscriptions. No sink is called under it.
 	mu      sync.Mutex
 	log     log

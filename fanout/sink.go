@@ -9,9 +9,6 @@ import (
 	"github.com/poolio/poolio/internal/mem"
 )
 
-// ours marks a type that package foreign knows.
-type ours = foreign.Ours
-
 // maxWrappers ends the search through a wrapper that unwraps to itself.
 const maxWrappers = 100
 

@@ -42,7 +42,6 @@ const minBlock, maxBlock = 4 << 10, 64 << 10
 //
 // One goroutine at a time may write to it. Size, Open and Close may be called from any.
 type Buffer struct {
-	ours
 	config Config
 	blocks *mem.Pool // the inside of config.Pool
 
@@ -52,9 +51,6 @@ type Buffer struct {
 	closed  bool
 	holders int // itself, its readers, and a ReadFrom
 }
-
-// ours marks a type that package foreign knows.
-type ours = foreign.Ours
 
 // New returns an empty Buffer, which holds nothing yet. It panics if a size in c is negative.
 func New(c Config) *Buffer {

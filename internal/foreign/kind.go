@@ -56,11 +56,6 @@ func (k Kind) KeepsBounds() bool { return k == Packets || k == Messages }
 
 const module = "github.com/poolio/poolio"
 
-// Ours is embedded in the library's readers and writers, so that only they and connections need be asked their names.
-type Ours struct{}
-
-func (Ours) ours() {}
-
 // kindOf takes a reader or a writer. Types that this package must not import are told by name: net and
 // crypto/tls would make every program larger, and net would make it dynamically linked.
 func kindOf(end any) Kind {
@@ -73,7 +68,7 @@ func kindOf(end any) Kind {
 		return Buffered
 	case *Opened, *Keeper:
 		return Own
-	case interface{ SetReadDeadline(time.Time) error }, interface{ ours() }:
+	case io.Closer, interface{ Release() }: // as each of the named types is; asking for the name takes longer
 	default:
 		return Unknown
 	}

@@ -30,8 +30,9 @@ type Input struct {
 	rest   mem.Queue
 	offset int64 // of Bytes[0] in the input
 
-	source foreign.Source // has no reader in a view
-	err    error          // of the source, until it has been returned
+	source foreign.Source
+	err    error // of the source, until it has been returned
+	state  state
 	waiter *socket.Waiter
 	calls  foreign.Calls
 
@@ -56,12 +57,22 @@ type Input struct {
 	clearing sync.Mutex
 }
 
+// A state says whether there is a source. Without one, the error is never forgotten.
+type state uint8
+
+const (
+	reading state = iota
+	ofView
+	released
+)
+
 // Open drops what is buffered, and makes r the source. It reads bufioSize bytes at a time at first, and up to
 // size from a source that keeps up.
 func (in *Input) Open(r io.Reader, p *mem.Pool, size, bufioSize int) {
 	in.calls.Reset(in.pool, "Reader")
 	in.source, in.err, in.waiter, in.shared = foreign.NewSource(r), nil, nil, nil
 	in.Clear()
+	in.state = reading
 	in.offset++ // so that no old position is met again
 	if in.source.KeepsBounds() {
 		bufioSize = size
@@ -74,7 +85,7 @@ func (in *Input) Open(r io.Reader, p *mem.Pool, size, bufioSize int) {
 // OpenView is Open for the bytes of h, which are parsed where they lie.
 func (in *Input) OpenView(h mem.Handle, p *mem.Pool, size int) {
 	in.Open(nil, p, size, size)
-	in.err = errEndOfView
+	in.err, in.state = io.EOF, ofView
 	in.rest.PushShared(h.Pieces())
 	in.nextPiece(false)
 }
@@ -82,27 +93,14 @@ func (in *Input) OpenView(h mem.Handle, p *mem.Pool, size int) {
 // Release drops what is buffered, and makes every Fill fail until the next Open.
 func (in *Input) Release(p *mem.Pool) {
 	in.Open(nil, p, in.size, in.bufioSize)
-	in.err = errReleased
-}
-
-// These stand in err for the two errors that are never forgotten. A source may return the plain ones too.
-var (
-	errEndOfView = &finalError{io.EOF}
-	errReleased  = &finalError{mem.ErrReleased}
-)
-
-type finalError struct{ error }
-
-func (in *Input) has(final *finalError) bool {
-	err, _ := in.err.(*finalError)
-	return err == final
+	in.err, in.state = mem.ErrReleased, released
 }
 
 // Released reports whether Release has been called since Open.
-func (in *Input) Released() bool { return in.has(errReleased) }
+func (in *Input) Released() bool { return in.state == released }
 
 // OfView reports whether the bytes are those of OpenView.
-func (in *Input) OfView() bool { return in.has(errEndOfView) }
+func (in *Input) OfView() bool { return in.state == ofView }
 
 // Failed reports whether the next Fill will return an error without reading.
 func (in *Input) Failed() bool { return in.err != nil }
@@ -110,10 +108,9 @@ func (in *Input) Failed() bool { return in.err != nil }
 // TakeErr returns the source's error, if there is one, and forgets it.
 func (in *Input) TakeErr() error {
 	err := in.err
-	if final, ok := err.(*finalError); ok {
-		return final.error
+	if in.state == reading {
+		in.err = nil
 	}
-	in.err = nil
 	return err
 }
 

@@ -129,7 +129,8 @@ func (in *Input) roomForShort(want, least int) int {
 	have := in.Len()
 	total := max(min(in.readSize, in.size), want, have+least)
 	oversized := cap(in.Bytes)/4 > max(total, waitingSize) && !in.block.Reserved()
-	if oversized || !(have > 0 && in.hasFree(total-have) || in.slide(total)) {
+	fits := !oversized && (have > 0 && in.hasFree(total-have) || in.slide(total))
+	if !fits {
 		if have == 0 {
 			in.setFront(mem.Piece{}, false) // first, so that the budget or the reserve has it to give
 		}
