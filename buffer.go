@@ -192,7 +192,7 @@ func (b *Buffer) WriteTo(w io.Writer) (int64, error) {
 	sink := foreign.NewSink(w)
 	var out mem.Chain
 	b.chain.Detach(&out)
-	if !sink.TakesAnyLength() {
+	if !sink.Stream() && sink.Kind != foreign.Buffered {
 		out.Join(b.mem())
 	}
 	var err error

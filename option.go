@@ -39,6 +39,8 @@ func WithSizeHint(n int64) Option { return Option{option.Hint(n)} }
 // A read of unknown size waits for 4 KiB. If its input is longer, it waits either for its whole limit or to be the
 // one such read that goes on a block at a time.
 //
+// Reads that wait while their callers hold other memory of the pool, such as a Reader's, can deadlock.
+//
 // ctx bounds only the waits. A source that is silent keeps what was set aside, so a server needs a read timeout. Under
 // HTTP/2 the window of a connection must hold those of all its streams, or the waiting ones starve the others.
 func WithWait(ctx context.Context) Option { return Option{option.Wait(ctx)} }

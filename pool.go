@@ -26,7 +26,8 @@ type PoolConfig struct {
 	Budget int64
 
 	// Zero wipes each block on its return, so that secrets do not stay in idle
-	// memory. It wins over Dirty.
+	// memory. It wins over Dirty. It cannot wipe what a failed call on an unknown
+	// source or sink may still be using.
 	Zero bool
 
 	// Checked records each holder, for [Pool.Check], and overwrites each block on

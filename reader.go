@@ -2,6 +2,7 @@ package poolio
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 
@@ -40,7 +41,10 @@ type Reader struct {
 	// Nested Readers share one Input, so the bytes that the outer one has not consumed are still the inner one's.
 	inner *Reader
 	start int64 // in's offset when r began
-	wraps wraps
+
+	// NewReaderSize has returned r itself, as bufio's does. A Release may then be that caller's or the owner's, so it
+	// gives back the blocks but leaves r usable.
+	wrapped bool
 
 	own input.Input
 }
@@ -52,7 +56,8 @@ type Reader struct {
 // ReadUntil, ReadBytes and ReadString gather. The limit is 64 MiB unless given.
 //
 // If rd is a Reader or a [bufio.Reader] of 4 KiB or more, the two act as one: what the new one
-// does not consume stays rd's, also after its Release.
+// does not consume stays rd's, also after its Release. Over a bufio.Reader it has that one's size,
+// and is several times slower for short items. Only a longer item takes bytes out of rd before it is whole.
 func NewReader(rd io.Reader, opts ...Option) *Reader {
 	return newReader(rd, mem.DefaultSize, false, opts)
 }
@@ -62,13 +67,13 @@ func NewReader(rd io.Reader, opts ...Option) *Reader {
 // of Peek, ReadSlice and ReadLine.
 //
 // It acts as one with a reader of that size or more. With no options it returns such a Reader
-// itself, as bufio does; a Release then leaves that usable for its owner.
+// itself, as bufio does. From then on Release gives back its blocks, but keeps it and its bytes usable.
 func NewReaderSize(rd io.Reader, size int, opts ...Option) *Reader {
 	if size > mem.MaxBlock {
 		panic(fmt.Sprintf("poolio: a Reader's size is at most %d, not %d", mem.MaxBlock, size))
 	}
 	if same, ok := rd.(*Reader); ok && same.nests(size) && len(opts) == 0 {
-		same.wraps.add()
+		same.wrapped = true
 		return same
 	}
 	return newReader(rd, max(size, minReaderSize), true, opts)
@@ -93,7 +98,7 @@ func newReader(rd io.Reader, size int, fixed bool, opts []Option) *Reader {
 		r.in.Enter(r.pool)
 	} else {
 		r.own.Open(rd, r.pool, r.size, r.bufioSize())
-		r.own.Share(r.bufioSize())
+		r.size = cmp.Or(r.own.ActAsOne(r.bufioSize()), r.size)
 		r.useOwn()
 	}
 	return r
@@ -135,7 +140,7 @@ func (r *Reader) useOwn() {
 
 // Reset drops the unread bytes, any error and the BeforeRead function, and makes r
 // read from rd. It keeps the size and the options. It makes a zero or released Reader
-// ready for use. If rd is r, or acts as one with it, it drops no bytes.
+// ready for use. If rd is r, or acts as one with it, the bytes that rd has stay.
 func (r *Reader) Reset(rd io.Reader) {
 	if other, ok := rd.(*Reader); ok && other != nil && other.in == r.in {
 		if other == r.inner {
@@ -143,10 +148,7 @@ func (r *Reader) Reset(rd io.Reader) {
 		}
 		return
 	}
-	if r.own.Shares(rd) {
-		r.useOwn()
-		return
-	}
+	again := r.own.Shares(rd)
 	if r.pool == nil {
 		r.pool = mem.Default
 	}
@@ -154,15 +156,18 @@ func (r *Reader) Reset(rd io.Reader) {
 		r.size, r.limit = mem.DefaultSize, defaultReaderLimit
 	}
 	r.own.Open(rd, r.pool, r.size, r.bufioSize())
+	if again {
+		r.own.ActAsOne(0)
+	}
 	r.useOwn()
-	r.wraps = wraps{}
+	r.wrapped = false
 }
 
 // Release returns the blocks, and drops the unread bytes. It does not close the
 // source. Until a Reset, the other methods then return [ErrReleased], or panic with it
 // if they return no error. A second call does nothing.
 func (r *Reader) Release() {
-	if r.in != nil && r.wraps.end(r.in.Offset()) {
+	if r.wrapped {
 		r.in.Unpool()
 		return
 	}
@@ -287,7 +292,9 @@ func (r *Reader) runHooks() (err error) {
 
 // failed returns the error that has ended a call. With nothing buffered it gives back the block.
 func (r *Reader) failed(err error) error {
-	r.in.DropIfDrained()
+	if r.in.Len() == 0 {
+		r.in.Clear()
+	}
 	return err
 }
 

@@ -272,7 +272,7 @@ func (r *Reader) ReadSlice(delim byte) ([]byte, error) {
 
 // readFragment is ReadSlice for at most the given length.
 func (r *Reader) readFragment(delim byte, most int) ([]byte, error) {
-	if line := r.in.Search(input.FoundSlice, delim, most); line != nil {
+	if line := r.in.QuickFind(input.FoundSlice, delim, most); line != nil {
 		return line, nil
 	}
 	n, err := r.findByte(delim, most)
@@ -294,7 +294,7 @@ func (r *Reader) findByte(delim byte, most int) (int, error) {
 		case have > most || have == r.size && !r.in.Failed():
 			return most, bufio.ErrBufferFull
 		}
-		if err := r.fill(r.in.Further(most)); err != nil {
+		if err := r.fill(r.in.WantMore(most)); err != nil {
 			return min(len(r.in.Front()), most), err
 		}
 	}
@@ -322,7 +322,7 @@ func (r *Reader) ReadLine() (line []byte, isPrefix bool, err error) {
 	if line = r.in.Indexed(input.FoundSlice, '\n', r.size); line != nil {
 		return trimLineEnd(line), false, nil
 	}
-	if line = r.in.Search(input.FoundSlice, '\n', r.size); line != nil {
+	if line = r.in.QuickFind(input.FoundSlice, '\n', r.size); line != nil {
 		return trimLineEnd(line), false, nil
 	}
 	switch n, err := r.findByte('\n', r.size); {
@@ -423,7 +423,7 @@ func (r *Reader) WriteTo(w io.Writer) (written int64, err error) {
 		switch in := r.in; {
 		case in.Len() > 0:
 			var n int
-			n, err = in.Send(sink, in.Len(), in.BufioWrite(sink))
+			n, err = in.Send(sink, in.Len(), in.LongestWrite(sink))
 			written += int64(n)
 			r.in.Last.Op = input.Other // whatever the sink has read
 			if n > mem.SmallSize {
@@ -437,7 +437,7 @@ func (r *Reader) WriteTo(w io.Writer) (written int64, err error) {
 			}
 			direct = false
 		default:
-			err = r.fill(input.Want{Len: 1, Copied: in.BufioWrite(sink)})
+			err = r.fill(input.Want{Len: 1, Copied: in.LongestWrite(sink)})
 			if err == io.EOF {
 				return written, r.failed(nil)
 			}

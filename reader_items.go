@@ -78,7 +78,7 @@ func (r *Reader) cutShort(err error) error { return unexpectedEOF(r.failed(err),
 // Under a budget with no room for the copy it shares. If that would cost the Reader a new block
 // and the budget is overdrawn, it returns [ErrBudget] and consumes nothing.
 func (r *Reader) Take(n int) (View, error) {
-	if in := r.in; uint(n-1) >= uint(len(in.Bytes)-in.At) || n > r.limit || !in.Uses(r.pool) {
+	if in := r.in; uint(n-1) >= uint(len(in.Bytes)-in.At) || n > r.limit || !in.UsesPool(r.pool) {
 		if err := r.requestItem(n, r.limit, true); err != nil || n == 0 {
 			return View{}, err
 		}
@@ -161,7 +161,7 @@ func (r *Reader) ReadUntil(delim string) ([]byte, error) {
 		if line := r.in.Indexed(input.FoundLine, delim[0], r.limit); line != nil {
 			return line, nil
 		}
-		if line := r.in.Search(input.FoundLine, delim[0], r.limit); line != nil {
+		if line := r.in.QuickFind(input.FoundLine, delim[0], r.limit); line != nil {
 			return line, nil
 		}
 	}
@@ -175,7 +175,7 @@ func (r *Reader) readUntil(delim string) ([]byte, error) {
 		return nil, err
 	}
 	search := input.Search{Delim: delim}
-	if r.stopped != nil && r.stopped.Delim == delim {
+	if r.stopped != nil && r.stopped.Delim == delim && r.in.OwnsBytes() {
 		search = *r.stopped
 	}
 	for {
@@ -187,7 +187,7 @@ func (r *Reader) readUntil(delim string) ([]byte, error) {
 		case r.in.Len() >= r.limit:
 			err = mem.LimitError(r.limit)
 		default:
-			err = r.fill(r.in.Further(r.limit))
+			err = r.fill(r.in.WantMore(r.limit))
 		}
 		if err != nil {
 			if r.in.Len() > 0 {
@@ -235,7 +235,7 @@ func (r *Reader) Lines() iter.Seq2[[]byte, error] {
 
 // nextLine is for a line that is not in the index. It reports whether the loop ends there.
 func (r *Reader) nextLine() (line []byte, last bool, err error) {
-	line = r.in.Search(input.FoundLine, '\n', r.limit)
+	line = r.in.QuickFind(input.FoundLine, '\n', r.limit)
 	if line == nil {
 		line, err = r.readUntil("\n")
 	}

@@ -35,7 +35,8 @@ type Scanner struct {
 	// drains the buffer is copied. The block of any other is kept as it is, until there is a later token.
 	copied   []byte
 	previous *mem.Block
-	lent     bool // the latest token is in the front block
+	lent     bool   // the latest token is in the front block
+	latest   []byte // that token, once Bytes no longer returns it
 
 	err         error
 	emptyTokens int // in a row, after the input's end
@@ -87,11 +88,11 @@ func (s *Scanner) Err() error {
 // false, and unless the scanning had ended, Err returns [ErrReleased]. A second call does nothing.
 func (s *Scanner) Release() {
 	s.in.Release(s.pool)
-	s.previous.Release()
+	s.forgetToken()
 	if s.err == nil && !s.done {
 		s.err = ErrReleased
 	}
-	s.token, s.source, s.previous, s.lent, s.done = nil, nil, nil, false, true
+	s.token, s.source, s.done = nil, nil, true
 }
 
 // Scan moves to the next token, and reports whether there is one. If not, Err says whether that is a failure.
@@ -115,9 +116,14 @@ func (s *Scanner) scanSlow() bool {
 	if !s.began {
 		s.begin()
 	}
+	if s.token != nil {
+		s.latest = s.token
+	}
 	s.in.Begin(s.pool, min(s.most, mem.DefaultSize))
 	// A line that drains the buffer is left out of the index, for next to copy.
 	if s.split == nil && scan.Fast && s.in.Len() > 1 && s.in.IndexLines('\n', min(s.in.Len()-1, s.most)) {
+		s.forgetToken()
+		s.lent = true
 		return s.Scan()
 	}
 	for search := (input.Search{Delim: "\n"}); !s.done; s.fill() {
@@ -159,7 +165,7 @@ func (s *Scanner) next(search *input.Search) (more, decided bool) {
 	if s.split != nil {
 		advance, token, err = s.split(data, s.err != nil)
 	} else if advance, _ = s.in.Find(search, s.most); advance > 0 {
-		token = data[:len(trimLineEnd(data[:advance]))] // whose capacity tells where it lies
+		token = data[:len(trimLineEnd(data[:advance]))] // unclipped, since LendPart finds it by its capacity
 	} else if s.err != nil {
 		advance, token, err = bufio.ScanLines(data, true)
 	}
@@ -168,7 +174,9 @@ func (s *Scanner) next(search *input.Search) (more, decided bool) {
 		return false, true
 	case err == bufio.ErrFinalToken:
 		s.token, s.done = bytes.Clone(token), true
-		s.lent = s.lent && token == nil
+		if token != nil {
+			s.forgetToken()
+		}
 		s.stop() // since the caller may stop here
 		return token != nil, true
 	case err != nil:
@@ -201,25 +209,27 @@ const maxEmptyTokens = 100 // as in bufio
 
 // lend makes token the latest, and consumes advance bytes.
 func (s *Scanner) lend(token []byte, advance int) {
-	s.previous.Release()
-	s.previous = nil
-	if advance < s.in.Len() {
-		// A line is always followed by another if any bytes are left.
-		s.token, s.lent = slices.Clip(s.in.LendPart(token, advance)), s.split != nil
+	s.forgetToken()
+	inBlock := s.in.Holds(token)
+	if advance < s.in.Len() || !inBlock {
+		s.token, s.lent = slices.Clip(s.in.LendPart(token, advance)), inBlock
 		return
 	}
 	if len(token) > cap(s.copied) || cap(s.copied) > mem.SmallSize && len(token) < cap(s.copied)/4 {
 		s.copied = make([]byte, 0, len(token)+len(token)/4+minCopiedToken)
 	}
-	s.token, s.lent = token[:0:0], false
-	if len(token) > 0 {
-		s.token = slices.Clip(append(s.copied, token...))
-	}
+	s.token = slices.Clip(append(s.copied, token...))
 	s.in.Advance(advance)
 	s.in.Clear()
 }
 
 const minCopiedToken = 32
+
+// forgetToken comes when there is a later token.
+func (s *Scanner) forgetToken() {
+	s.previous.Release()
+	s.previous, s.lent, s.latest = nil, false, nil
+}
 
 // keepToken comes before the front block may change.
 func (s *Scanner) keepToken() {
@@ -238,7 +248,7 @@ func (s *Scanner) fill() {
 	}
 	s.in.SetBufioSize(s.bufioSize)
 	for s.in.Len() == have && s.err == nil {
-		if err := s.in.Fill(s.in.Further(s.most)); err != nil {
+		if err := s.in.Fill(s.in.WantMore(s.most)); err != nil {
 			s.fail(err)
 			s.done = true // the budget has refused, so what is buffered is no whole token
 		} else if err := s.in.TakeErr(); err != nil {
@@ -258,13 +268,18 @@ func (s *Scanner) fail(err error) {
 func (s *Scanner) stop() bool {
 	s.token = bytes.Clone(s.token)
 	s.keepToken()
-	s.previous.Abandon()
-	s.previous.Release()
-	s.previous = nil
 	if s.done {
 		s.in.Clear()
 	} else {
 		s.in.Unpool()
 	}
+	if at := s.previous.Find(s.latest); at >= 0 {
+		if all := s.previous.Bytes(); s.previous.Wiped() {
+			clear(all[:at])
+			clear(all[at+len(s.latest):])
+		}
+		s.previous.Abandon()
+	}
+	s.forgetToken()
 	return false
 }

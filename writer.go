@@ -31,7 +31,10 @@ type Writer struct {
 
 	// A Writer that acts as one with its sink passes every call on to that. It has no block, so none is quick.
 	inner buffered
-	wraps wraps
+
+	// NewWriterSize has returned w itself, as bufio's does. A Close or Release may then be that caller's or the
+	// owner's, so it gives back the blocks but leaves w usable.
+	wrapped bool
 
 	released, closed bool
 }
@@ -60,12 +63,13 @@ func NewWriter(w io.Writer, opts ...Option) *Writer {
 
 // NewWriterSize is like [NewWriter], but buffers size bytes, unless that is zero or less.
 //
-// It acts as one with a writer of that size or more. With no options it returns such a Writer itself, as bufio
-// does; a Close or Release then leaves that usable for its owner.
+// It acts as one with a writer of that size or more, and up to 64 KiB with one from NewWriter. With no options it
+// returns such a Writer itself, as bufio does. From then on Close and Release give back its blocks, but keep it and
+// its unsent bytes usable.
 func NewWriterSize(w io.Writer, size int, opts ...Option) *Writer {
 	inner := nestedIn(w, size)
 	if same, ok := inner.(*Writer); ok && len(opts) == 0 {
-		same.wraps.add()
+		same.wrapped = true
 		return same
 	}
 	return newWriter(w, inner, checkedWriterSize(size), opts)
@@ -78,7 +82,7 @@ func checkedWriterSize(size int) int {
 	return max(size, 0)
 }
 
-// nestedIn returns the sink if it is a writer that has, or can grow to, the given size. Otherwise it returns nil.
+// nestedIn returns the sink if it is a writer to act as one with, for a writer of the given size. Otherwise it returns nil.
 func nestedIn(sink io.Writer, size int) buffered {
 	switch w := sink.(type) {
 	case *bufio.Writer:
@@ -89,7 +93,8 @@ func nestedIn(sink io.Writer, size int) buffered {
 		if w != nil && w.inner != nil && nestedIn(w.inner, size) != nil {
 			return w
 		}
-		if w != nil && w.inner == nil && w.out.GrowTo(size) {
+		if w != nil && w.inner == nil && (w.out.Size() >= size || w.size == 0 && w.out.Size() > 0 && size <= mem.DefaultSize) {
+			w.out.GrowTo(size)
 			return w
 		}
 	}
@@ -113,7 +118,7 @@ func (w *Writer) Reset(sink io.Writer) {
 		return
 	}
 	w.out.Open(foreign.NewSink(sink), cmp.Or(w.out.Pool(), mem.Default), w.size)
-	w.inner, w.wraps, w.released, w.closed = nil, wraps{}, false, false
+	w.inner, w.wrapped, w.released, w.closed = nil, false, false, false
 }
 
 func (w *Writer) wrapsOrIs(other buffered) bool {
@@ -128,7 +133,7 @@ func (w *Writer) wrapsOrIs(other buffered) bool {
 // written is still sent exactly once, so go on from the count that the failed call
 // returned.
 //
-// It cannot help where the sink's own error is final, as on a TLS connection, or where a
+// It cannot help where the sink's own error is final, as with TLS or a bufio.Writer, or where a
 // sink that is no file or connection has lost bytes in its ReadFrom. On Windows a timeout is final,
 // since the system does not tell how much had been sent.
 func (w *Writer) Resume() {
@@ -154,22 +159,14 @@ func (w *Writer) Close() error {
 
 // Release returns the blocks, and drops the unsent bytes. Until a Reset, the other
 // methods then return [ErrReleased], or panic with it if they return no error. A second
-// call does nothing.
+// call does nothing. The bytes of a Writer that acts as one with its sink are that one's, and stay.
 func (w *Writer) Release() {
-	if w.wraps.end(w.offset()) {
+	if w.wrapped {
 		w.out.Unpool()
 		return
 	}
 	w.out.Release()
 	w.inner, w.released = nil, true
-}
-
-// offset returns a number that grows with each byte that is written, unless that is to a bufio.Writer.
-func (w *Writer) offset() int64 {
-	if inner, ok := w.inner.(*Writer); ok {
-		return inner.offset()
-	}
-	return w.out.Offset()
 }
 
 // mustBeOpen panics with ErrReleased if w has been released.
@@ -210,7 +207,7 @@ func (w *Writer) AvailableBuffer() []byte { return w.availableBuffer((*Writer).a
 
 // This and the other quick calls take their slow path as a parameter so that they inline, as Reader.Next does.
 func (w *Writer) availableBuffer(slow func(*Writer) []byte) []byte {
-	if w.out.Clean() {
+	if w.out.IsClean() {
 		return w.out.LendClean()
 	}
 	return slow(w)

@@ -43,7 +43,7 @@ func (b *batch) fill(l *log, n, end int64) int64 {
 				return n
 			}
 			b.addView(e.view.Clone())
-		case e.pack == last:
+		case e.pack == last && len(b.pieces[len(b.pieces)-1].Data)+size <= mem.CopySize: // as much as any sink expects
 			piece := &b.pieces[len(b.pieces)-1]
 			piece.Data = piece.Data[:len(piece.Data)+size]
 		default:

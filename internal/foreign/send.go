@@ -1,6 +1,7 @@
 package foreign
 
 import (
+	"slices"
 	"syscall"
 
 	"github.com/poolio/poolio/internal/mem"
@@ -27,12 +28,18 @@ func (s Sink) Send(c *mem.Chain, joinSize int) (int, error) {
 	return s.send(c.Pieces(&one), 0, joinSize, nil, mem.Handle{})
 }
 
-// SendFront is like Send for one write, of at most the given length.
-func (s Sink) SendFront(c *mem.Chain, most int) (int, error) {
+// SendCut is like Send, but joins nothing, and cuts each piece into writes of at most the given length.
+func (s Sink) SendCut(c *mem.Chain, most int) (sent int, err error) {
 	var one [1]mem.Piece
-	first := c.Pieces(&one)[0]
-	first.Data = first.Data[:min(len(first.Data), most)]
-	return s.WritePiece(first)
+	for _, piece := range c.Pieces(&one) {
+		for part := range slices.Chunk(piece.Data, most) {
+			n, err := s.WritePiece(mem.Piece{Data: part, Block: piece.Block})
+			if sent += n; err != nil {
+				return sent, err
+			}
+		}
+	}
+	return sent, nil
 }
 
 // SendView writes the bytes of h, and stops with ErrReleased once h has been released.

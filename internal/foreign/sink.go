@@ -19,9 +19,6 @@ func NewSink(w io.Writer) Sink { return Sink{w, kindOf(w)} }
 // Writer returns what NewSink was given.
 func (s Sink) Writer() io.Writer { return s.w }
 
-// TakesAnyLength reports whether the sink is known not to care how its bytes are cut into writes.
-func (s Sink) TakesAnyLength() bool { return s.Stream() || s.Kind == Buffered }
-
 // BufferSize returns the most that a writer buffers if it is given no size. Only system calls are worth more
 // than bufio's size.
 func (s Sink) BufferSize() int {

@@ -125,8 +125,8 @@ func (in *Input) CopyDirect(to foreign.Sink) (written int64, done bool, err erro
 	return written, done, err
 }
 
-// BufioWrite returns the longest write that bufio's WriteTo would make. It hands over to io.Copy if it can.
-func (in *Input) BufioWrite(to foreign.Sink) int {
+// LongestWrite returns the longest write that bufio's WriteTo would make. It hands over to io.Copy if it can.
+func (in *Input) LongestWrite(to foreign.Sink) int {
 	if to.HasReadFrom() || in.source.HasWriteTo() {
 		return max(in.bufioSize, mem.CopySize)
 	}
@@ -136,7 +136,7 @@ func (in *Input) BufioWrite(to foreign.Sink) int {
 // Send writes up to n buffered bytes, and consumes those that the sink took. A sink that is not known gets no more
 // than most of them, unless they are a view's or a packet. Precondition: n is Len, or from 1 to the length of Front.
 func (in *Input) Send(to foreign.Sink, n, most int) (sent int, err error) {
-	if !in.OfView() && !to.TakesAnyLength() && !in.source.KeepsBounds() {
+	if !in.OfView() && !to.Stream() && !in.source.KeepsBounds() {
 		_ = in.Join(1) // which needs no memory
 		n = min(n, most, len(in.Front()))
 	}
@@ -192,7 +192,7 @@ func (in *Input) Yield(n int, f func([]byte)) {
 	piece := in.Front()[:n:n]
 	defer in.block.Retain().Release()
 	in.Advance(n)
-	if in.checked != nil {
+	if in.lendsCopies() {
 		c := in.checked.NewCopy(piece, in.OfView())
 		defer c.End()
 		defer c.WriteBack()

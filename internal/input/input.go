@@ -122,8 +122,8 @@ func (in *Input) Begin(p *mem.Pool, size int) {
 	}
 }
 
-// Uses reports whether the last Begin was with p.
-func (in *Input) Uses(p *mem.Pool) bool { return in.pool == p }
+// UsesPool reports whether the last Begin was with p.
+func (in *Input) UsesPool(p *mem.Pool) bool { return in.pool == p }
 
 // Len returns the number of unread bytes.
 func (in *Input) Len() int { return in.end - in.At + in.rest.Len() }
@@ -278,7 +278,7 @@ func (in *Input) Take(n int) (h mem.Handle, err error) {
 		}
 	}
 	if in.pool.Overdrawn() && in.err != io.EOF && !in.OfView() && in.block.Private() {
-		return mem.Handle{}, in.pool.Refuse(n)
+		return mem.Handle{}, in.pool.Refusal(n)
 	}
 	in.Advance(n)
 	return in.leases.Share(in.block, frame, in.end-in.At), nil
@@ -320,6 +320,9 @@ func (in *Input) Clear() {
 
 // Unpool moves the unread bytes to ordinary memory, for a reader that may never be released.
 func (in *Input) Unpool() {
+	if in.EndLoans(); in.rest.Empty() && !in.block.Pooled() && in.holder == nil {
+		return
+	}
 	in.JoinForPeek(in.Len())
 	in.EndLoans()
 	unread := slices.Clip(slices.Clone(in.Front()))

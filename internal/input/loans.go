@@ -20,10 +20,15 @@ type loan struct {
 // maxCopies is how many loans of one reader a checked pool follows at once.
 const maxCopies = 256
 
+// lendsCopies reports whether a checked pool follows the loans. It leaves alone the buffer of a bufio.Reader.
+func (in *Input) lendsCopies() bool {
+	return in.checked != nil && (in.shared == nil || in.block != nil)
+}
+
 // Lend returns the first n bytes of Front, and consumes some of them.
 func (in *Input) Lend(n, consumed int) []byte {
 	p := in.Front()[:n:n]
-	if in.checked != nil && n > 0 {
+	if in.lendsCopies() && n > 0 {
 		p = in.lendCopy(n)
 	}
 	in.Advance(consumed)
@@ -100,6 +105,9 @@ func (in *Input) endLoans(count int) {
 	}
 	in.loans = slices.Delete(in.loans, 0, count)
 }
+
+// Holds reports whether p lies in the front block.
+func (in *Input) Holds(p []byte) bool { return in.block.Find(p) >= 0 }
 
 // KeepLoans takes what is on loan out of the Input's care, so that no refill changes it. It returns a reference
 // to the front block, if that is what they need.

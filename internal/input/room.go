@@ -34,7 +34,7 @@ func (in *Input) room(want Want) (_ mem.Room, err error) {
 		} else if room, ok := in.roomAfterLast(least); ok {
 			return room, nil
 		} else if want.Len > in.size {
-			return mem.Room{}, in.pool.Refuse(want.Len - have)
+			return mem.Room{}, in.pool.Refusal(want.Len - have)
 		}
 	}
 	var ask int
@@ -238,7 +238,7 @@ func (in *Input) newBlock(size, least, item int, forPeek bool) (*mem.Block, erro
 	if b := in.pool.GetUpTo(size, least, true); b != nil {
 		return b, nil
 	}
-	return nil, in.pool.Refuse(least)
+	return nil, in.pool.Refusal(least)
 }
 
 // ample returns the least that n bytes must grow to, for their growth to take linear time.
@@ -253,7 +253,7 @@ func (in *Input) adapt(n, asked int, want Want) {
 	}
 	in.filled = n == asked
 	switch have := in.Len(); {
-	case n == waitingRead && in.filled: // which does not show that the source is fast, so do not grow on it
+	case n == waitingRead && in.filled: // a full read of so little does not show that the source is fast
 	case have >= in.readSize && in.readSize < in.size && in.pool.Affords(growth*in.readSize):
 		in.readSize = min(growth*in.readSize, in.longestRead())
 	case have < in.readSize/8 && in.readSize > in.bufioSize:

@@ -43,8 +43,8 @@ func (in *Input) Find(s *Search, most int) (int, error) {
 	}
 }
 
-// Further returns what a search of up to most bytes wants next.
-func (in *Input) Further(most int) Want {
+// WantMore returns what a search of up to most bytes wants next.
+func (in *Input) WantMore(most int) Want {
 	have := in.Len()
 	if have < in.size {
 		return Want{Len: min(2*have+1, in.size)}
@@ -101,7 +101,7 @@ func (in *Input) IndexLines(delim byte, most int) bool {
 	return x.count > 0
 }
 
-// Indexed is Search for a line that is in the index.
+// Indexed is QuickFind for a line that is in the index.
 func (in *Input) Indexed(op Op, delim byte, most int) (line []byte) {
 	x := &in.Lines
 	if end := x.base + int(x.ends[x.next%uint8(len(x.ends))]); x.next < x.count && in.Last.Op == op && in.Last.Byte == delim && end-in.At <= most {
@@ -111,9 +111,9 @@ func (in *Input) Indexed(op Op, delim byte, most int) (line []byte) {
 	return line
 }
 
-// Search borrows a line of at most the given length from the bytes that quick calls can see, or returns nil.
+// QuickFind borrows a line of at most the given length from the bytes that quick calls can see, or returns nil.
 // The op is FoundLine or FoundSlice. The index is valid for as long as Last has that op and delim.
-func (in *Input) Search(op Op, delim byte, most int) []byte {
+func (in *Input) QuickFind(op Op, delim byte, most int) []byte {
 	x, rest := &in.Lines, in.Bytes[in.At:]
 	x.next = x.count
 	if in.Last.Op != op || in.Last.Byte != delim {

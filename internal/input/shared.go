@@ -20,17 +20,23 @@ type sharedBuffer struct {
 	inner *bufio.Reader
 	seen  int
 
-	exactly int // if not 0, how many bytes the next Read takes straight out of bufio
+	takeOut int // if not 0, how many bytes the next Read takes straight out of bufio
 }
 
-// Share has an Input that has just been opened on a *bufio.Reader act as one with it, if that has at least the
-// given size.
-func (in *Input) Share(size int) {
-	if b, ok := in.source.Reader().(*bufio.Reader); ok && b != nil && b.Size() >= size {
-		in.shared = &sharedBuffer{inner: b}
-		in.source, in.slow = foreign.NewSource(in.shared), true
+// ActAsOne has an Input that has just been opened on a *bufio.Reader share its buffer, if that has at least the
+// given size. It returns the size of that buffer, or 0.
+func (in *Input) ActAsOne(size int) int {
+	b, ok := in.source.Reader().(*bufio.Reader)
+	if !ok || b == nil || b.Size() < size {
+		return 0
 	}
+	in.shared = &sharedBuffer{inner: b}
+	in.source, in.slow = foreign.NewSource(in.shared), true
+	return b.Size()
 }
+
+// OwnsBytes reports whether nobody else can have consumed the buffered bytes since the last call.
+func (in *Input) OwnsBytes() bool { return in.shared == nil || in.Len() > in.shared.seen }
 
 // Shares reports whether the Input acts as one with r.
 func (in *Input) Shares(r io.Reader) bool {
@@ -50,6 +56,7 @@ func (in *Input) Buffered() int {
 func (in *Input) lookAtShared() {
 	if s := in.shared; in.Len() == s.seen {
 		buffered, _ := s.inner.Peek(s.inner.Buffered())
+		in.writeBack()
 		in.rest.Release()
 		in.setFront(mem.UserPiece(buffered[:len(buffered):len(buffered)]), true)
 		s.seen = len(buffered)
@@ -59,11 +66,11 @@ func (in *Input) lookAtShared() {
 // fillShared has bufio read into its own buffer, and reports whether that had room. If not, Fill goes on to Read.
 func (in *Input) fillShared(want Want) bool {
 	s := in.shared
-	s.exactly = 0
+	s.takeOut = 0
 	if want.Len > s.inner.Size() && want.Copied >= want.Len {
-		s.exactly = want.Len - in.Len()
+		s.takeOut = want.Len - in.Len()
 	}
-	if s.exactly > 0 || in.Len() > s.seen || s.seen == s.inner.Size() {
+	if s.takeOut > 0 || in.Len() > s.seen || s.seen == s.inner.Size() {
 		if in.block == nil && in.Len() > 0 { // bufio is about to overwrite them
 			in.moveTo(in.pool.Get(in.Len(), mem.Overdraw))
 		}
@@ -79,11 +86,11 @@ func (in *Input) fillShared(want Want) bool {
 
 // Read copies the bytes that have not been seen. It takes out of bufio only those that are in the way.
 func (s *sharedBuffer) Read(p []byte) (int, error) {
-	if s.exactly > 0 || s.seen == s.inner.Size() {
+	if s.takeOut > 0 || s.seen == s.inner.Size() {
 		s.leave(0, false)
 	}
-	if n := min(s.exactly, len(p)); n > 0 {
-		s.exactly = 0
+	if n := min(s.takeOut, len(p)); n > 0 {
+		s.takeOut = 0
 		return s.inner.Read(p[:n])
 	}
 	_, err := s.inner.Peek(s.seen + 1)

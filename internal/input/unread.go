@@ -23,12 +23,12 @@ type Op uint8
 const (
 	Other     Op = iota // which may have lent a slice
 	Number              // which lent none
-	FoundLine           // by Search, for ReadUntil
+	FoundLine           // by QuickFind, for ReadUntil
 
 	ReadByte   // or Read; it lent no slice
 	ReadRune   // likewise
 	ReadSlice  // which lent one
-	FoundSlice // by Search, for ReadSlice
+	FoundSlice // by QuickFind, for ReadSlice
 )
 
 // Lent reports whether the call is known to have lent a line.

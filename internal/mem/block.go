@@ -1,6 +1,9 @@
 package mem
 
-import "sync/atomic"
+import (
+	"reflect"
+	"sync/atomic"
+)
 
 // A Block is a slice of pooled memory. Whoever gets one from a pool has one reference to it, and the
 // last to release a reference sends it back. A nil Block stands for a slice of the user's.
@@ -73,6 +76,20 @@ func (b *Block) Of(p *Pool) bool { return b != nil && b.pool == p }
 // Reserved reports whether b belongs to its pool's reserve.
 func (b *Block) Reserved() bool { return b != nil && b.record != nil && b.record.kind.slot > 0 }
 
+// Pooled reports whether b is a block that its pool counts.
+func (b *Block) Pooled() bool { return b != nil && b.record != nil }
+
+// Find returns the place in b at which p begins, or -1 if it lies elsewhere or is empty.
+func (b *Block) Find(p []byte) int {
+	if b == nil || len(p) == 0 {
+		return -1
+	}
+	if at := reflect.ValueOf(&p[0]).Pointer() - reflect.ValueOf(&b.buf[0]).Pointer(); at < uintptr(len(b.buf)) {
+		return int(at)
+	}
+	return -1
+}
+
 // Wiped reports whether b is of a pool that wipes its blocks.
 func (b *Block) Wiped() bool { return b != nil && b.pool.zero }
 
@@ -130,6 +147,7 @@ func (b *Block) Release() {
 	if b.record == nil {
 		return
 	}
+	size := len(b.buf) // which the next holder may replace
 	b.record.markIn()
 	switch {
 	case b.class != nil && p.checker == nil:
@@ -140,5 +158,5 @@ func (b *Block) Release() {
 		p.checker.push(b)
 	}
 	// The refund comes last, so that a waiter whom it wakes finds the block.
-	p.Refund(len(b.buf))
+	p.Refund(size)
 }

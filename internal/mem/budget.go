@@ -130,8 +130,8 @@ func (p *Pool) Refund(n int) {
 	}
 }
 
-// Refuse counts a refusal of n bytes by the budget, and describes it.
-func (p *Pool) Refuse(n int) error {
+// Refusal counts a refusal of n bytes by the budget, and describes it.
+func (p *Pool) Refusal(n int) error {
 	p.stats.refused.Add(1)
 	return &budgetError{asked: n, used: p.budget.used.Load(), limit: p.budget.limit, waiting: p.budget.waiting.Load()}
 }
@@ -166,5 +166,5 @@ func (p *Pool) CanEverHold(n int64) error {
 	if n <= p.Budget() {
 		return nil
 	}
-	return p.Refuse(int(min(n, math.MaxInt)))
+	return p.Refusal(int(min(n, math.MaxInt)))
 }

@@ -112,12 +112,12 @@ func Write[T string | []byte](c *Chain, p *Pool, data T, limit int) (int, error)
 		}
 	}
 	if !p.Affords(len(data) - len(c.Room())) { // refused before it can crowd others out
-		return 0, c.Refuse(p, len(data))
+		return 0, c.Refusal(p, len(data))
 	}
 	for len(data) > 0 {
 		if len(c.Tail) == cap(c.Tail) && !c.addBlock(p, c.nextSize(p, len(data)), 1) {
 			c.Truncate(p, before)
-			return 0, c.Refuse(p, len(data))
+			return 0, c.Refusal(p, len(data))
 		}
 		n := min(len(data), len(c.Room()))
 		c.Tail = append(c.Tail, data[:n]...)
@@ -222,8 +222,8 @@ func (c *Chain) uncounted() int {
 	return 0
 }
 
-// Refuse returns the error for a chain that could not grow by n bytes.
-func (c *Chain) Refuse(p *Pool, n int) error { return p.Refuse(c.uncounted() + n) }
+// Refusal returns the error for a chain that could not grow by n bytes.
+func (c *Chain) Refusal(p *Pool, n int) error { return p.Refusal(c.uncounted() + n) }
 
 // Discard drops the first n bytes, for n up to Len. A chain that it empties holds nothing.
 func (c *Chain) Discard(n int) {

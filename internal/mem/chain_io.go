@@ -132,7 +132,19 @@ func (c *Chain) Clean(with *Cleaner) []byte {
 	return room
 }
 
-// KeepOrdinary is like AdoptSlice for an empty chain, which a checked pool then does not take for a holder.
-func (c *Chain) KeepOrdinary(p *Pool, data []byte) {
-	c.done.Push(p.OrdinaryBlock(data).Piece(len(data)))
+// Unpool moves the unread bytes to ordinary memory of at least the given size, unless they are there already.
+// The chain is then no holder.
+func (c *Chain) Unpool(p *Pool, size int) {
+	if c.done.list == nil && !c.Block.Pooled() {
+		return
+	}
+	n := c.Len()
+	if n == 0 {
+		c.Release()
+		return
+	}
+	data := make([]byte, max(n, size))
+	c.CopyTo(data)
+	c.Release()
+	c.Block, c.Tail = p.OrdinaryBlock(data), data[:n]
 }

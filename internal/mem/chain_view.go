@@ -32,7 +32,7 @@ func (c *Chain) Fit(p *Pool) Handle {
 // loose reports whether a whole read's bytes are too few for their blocks.
 func (c *Chain) loose() bool {
 	n, size := c.Len(), c.pinned()
-	return n > 0 && size > smallRead && size/maxReadPin > int64(n) && !c.Block.Spare()
+	return n > 0 && size > smallRead && size/maxReadPin > int64(n) && !c.Block.ReserveHasPlenty()
 }
 
 // Take removes the first n bytes, for n from 1 to Len, and returns a handle to them. If the budget has

@@ -30,7 +30,7 @@ func (p *Pool) Checkout(n int) (Handle, error) {
 	}
 	b := p.Get(n, Refuse)
 	if b == nil {
-		return Handle{}, p.Refuse(n)
+		return Handle{}, p.Refusal(n)
 	}
 	return b.checkedOut(n), nil
 }
@@ -80,7 +80,7 @@ func (p *Pool) badSize(n int) error {
 	case n < 0:
 		return fmt.Errorf("poolio: checkout of %d bytes: %w", n, bufio.ErrNegativeCount)
 	case p.budget != nil && int64(n) > p.budget.limit:
-		return p.Refuse(n)
+		return p.Refusal(n)
 	}
 	return fmt.Errorf("%w: asked for %d bytes, and a block has at most %d", ErrTooLarge, n, MaxBlock)
 }

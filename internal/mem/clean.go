@@ -26,7 +26,8 @@ func (c *Cleaner) Clean(room Room) {
 	moves, plain := b.record.moves.load(), b.pool.checker == nil // a checked pool fills idle blocks with nonsense
 	cleanFrom, cleanTo := from, from
 	switch {
-	case b.record == c.record && (moves == c.moves || moves == c.moves+2 && plain): // nobody has had it in between
+	case b.record == c.record && (moves == c.moves || moves == c.moves+2 && plain):
+		// It is the same checkout, or one return and one checkout later. So nobody has had it in between.
 		cleanFrom, cleanTo = c.from, c.to
 	case moves == 1 && plain: // it is new
 		cleanFrom, cleanTo = 0, len(b.buf)

@@ -9,7 +9,7 @@ import (
 // one reference and one trip to a pool between them, so drawing one takes no atomic write. Frames of
 // 1 KiB are taken and released 1.3 times as fast for it, or more.
 type leaseBatch struct {
-	// open counts the leases that have not ended, drawn or not, and the Leases that is drawing them.
+	// open counts the leases that have not ended, drawn or not, and one more until Leases.Close.
 	// Whoever brings it to zero gives up the block.
 	open  atomic.Int32
 	drawn int

@@ -15,37 +15,43 @@ type Reservation struct {
 	growing bool  // see budget.growing
 }
 
-// Reserve waits its turn until the budget can set aside the blocks for n bytes, none smaller than least.
+// SetAside waits its turn until the budget can set aside the blocks for n bytes, none smaller than least.
 // Precondition: the pool has a budget, and n is from 1 to that.
-func (p *Pool) Reserve(ctx context.Context, n int64, least int) (Reservation, error) {
+func (p *Pool) SetAside(ctx context.Context, n int64, least int) (Reservation, error) {
 	if err := ctx.Err(); err != nil {
 		return Reservation{}, err
 	}
-	size := p.roundUp(n, least)
-	if p.budget.wait(ctx, sizes{size, size, size}) == 0 {
+	size := p.budget.wait(ctx, p.sizesToHold(n, least))
+	if size == 0 {
 		return Reservation{}, ctx.Err()
 	}
 	return Reservation{pool: p, left: size}, nil
 }
 
-// roundUp returns the size of the blocks for n bytes, but no more than the budget.
-func (p *Pool) roundUp(n int64, least int) int {
-	var rounding int64
+// sizesToHold returns the size of the usual blocks for n bytes, and then that of blocks which only just hold them.
+// Neither is more than the budget.
+func (p *Pool) sizesToHold(n int64, least int) sizes {
+	var usual, tight int64
 	if last := int(n % int64(p.blockSize)); last > 0 {
-		rounding = int64(p.classFor(max(last, least)).size - last)
+		usual, tight = int64(p.classFor(max(last, least)).size-last), int64(max(last, least)-last)
 	}
-	return int(min(n+min(rounding, p.budget.limit-n), math.MaxInt))
+	with := func(rounding int64) int { return int(min(n+min(rounding, p.budget.limit-n), math.MaxInt)) }
+	return sizes{with(usual), with(usual), with(tight)}
 }
 
 // Enlarge is for a read of unknown size that has used up r, and may need n bytes more. Either they are set
 // aside, or r becomes the one that may Grow; with an n of 0, always that. If it has to wait its turn it first
 // calls letGo, which gives back the read's blocks.
 func (r *Reservation) Enlarge(ctx context.Context, n int64, least int, letGo func()) error {
-	b, size := r.pool.budget, r.pool.roundUp(n, least)
+	b := r.pool.budget
 	ready := func() bool {
+		granted := 0
+		if n > 0 && b.grower.Empty() {
+			granted = b.grant(r.pool.sizesToHold(n, least))
+		}
 		switch {
-		case size > 0 && b.grower.Empty() && b.grant(sizes{size, size, size}) > 0:
-			r.left += size
+		case granted > 0:
+			r.left += granted
 		case b.growing:
 			return false
 		default:
@@ -54,7 +60,7 @@ func (r *Reservation) Enlarge(ctx context.Context, n int64, least int, letGo fun
 		return true
 	}
 	queue := &b.queue
-	if size == 0 {
+	if n == 0 {
 		queue = &b.nextGrowers
 	}
 	b.mu.Lock()

@@ -117,8 +117,8 @@ func (r *reserve) noteLevel() {
 	}
 }
 
-// Spare reports whether b is of a reserve that has plenty more, so that moving out of it would save nothing.
+// ReserveHasPlenty reports whether b is of a reserve that has plenty more, so that moving out of it would save nothing.
 // Under a budget it would.
-func (b *Block) Spare() bool {
+func (b *Block) ReserveHasPlenty() bool {
 	return b.Reserved() && b.pool.budget == nil && !b.pool.reserve.low.Load()
 }

@@ -30,7 +30,6 @@ type Output struct {
 
 	sink  foreign.Sink
 	err   error
-	sent  int64
 	calls foreign.Calls
 
 	// loanAt is one more than where the last Lend began, or 0. If used has moved on, a write has ended the loan.
@@ -76,12 +75,9 @@ func (o *Output) release() {
 
 // Unpool moves the unsent bytes to ordinary memory, for a writer that may never be released.
 func (o *Output) Unpool() {
-	unsent := make([]byte, o.Len())
-	o.chain.CopyTo(unsent)
-	o.release()
-	if len(unsent) > 0 {
-		o.chain.KeepOrdinary(o.pool, unsent)
-	}
+	o.loanAt = 0
+	o.chain.Unpool(o.pool, max(o.size, MaxWhole))
+	o.changed()
 }
 
 // Pool returns the pool that Open was given.
@@ -107,21 +103,11 @@ func CountIsExact(err error) bool {
 // Size returns how many bytes can be copied in.
 func (o *Output) Size() int { return o.size }
 
-// GrowTo makes the size at least n, and reports whether it may be so large. If the size was left to the sink,
-// a caller that asks for more may have up to DefaultSize, whatever the sink.
-func (o *Output) GrowTo(n int) bool {
-	if n > o.size && o.grows && n <= mem.DefaultSize {
-		o.maxSize = max(o.maxSize, n)
-		o.resize(n)
-	}
-	return n <= o.size
-}
+// GrowTo makes the size at least n, as far as it may grow.
+func (o *Output) GrowTo(n int) { o.growFor(n - o.used()) }
 
 // Len returns the number of unsent bytes.
 func (o *Output) Len() int { return o.chain.Len() }
-
-// Offset returns the number of bytes that have been written to o.
-func (o *Output) Offset() int64 { return o.sent + int64(o.Len()) }
 
 // Available returns how many more bytes can be copied in.
 func (o *Output) Available() int { return max(o.size-o.used(), 0) }
@@ -173,10 +159,10 @@ func (o *Output) changed() {
 	}
 }
 
-// Clean reports whether Room is all that is Available, and may be shown to the user.
-func (o *Output) Clean() bool { return o.clean }
+// IsClean reports whether Room is all that is Available, and may be shown to the user.
+func (o *Output) IsClean() bool { return o.clean }
 
-// LendClean is Lend for an Output that is Clean.
+// LendClean is Lend for an Output that IsClean.
 func (o *Output) LendClean() []byte {
 	tail := o.chain.Tail
 	o.loanAt = len(tail) + 1
@@ -236,30 +222,28 @@ func (o *Output) send(more []mem.Piece, keepBlock bool) int {
 		case more != nil:
 			var one [1]mem.Piece
 			sent, err = o.sink.Gather(unsent.Pieces(&one), more)
-		case o.sink.TakesAnyLength():
+		case o.sink.Stream():
 			sent, err = o.sink.Send(&unsent, foreign.JoinSize)
 		default: // in bufio's writes
 			sent, err = o.sink.Send(&unsent, o.size)
 		}
 	})
 	if current {
-		o.note(sent, err)
+		o.fail(err)
 	}
 	return max(sent-own, 0)
 }
 
 // call runs any other call on the sink.
-func (o *Output) call(f func() (int, error)) {
-	var n int
+func (o *Output) call(f func() error) {
 	var err error
-	if o.calls.Run(func() { n, err = f() }) {
-		o.note(n, err)
+	if o.calls.Run(func() { err = f() }) {
+		o.fail(err)
 	}
 }
 
-// note counts the bytes that the sink took, and makes its error stick.
-func (o *Output) note(sent int, err error) {
-	o.sent += int64(sent)
+// fail makes an error stick, unless it is nil.
+func (o *Output) fail(err error) {
 	if err != nil {
 		o.err = err
 		o.changed()

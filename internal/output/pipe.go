@@ -110,10 +110,10 @@ func (p *Pipe) send(sink foreign.Sink) (sent int, ended bool, err error) {
 		p.unread.Reattach(&out)
 		p.hasBytes.Broadcast()
 	}()
-	if sink.TakesAnyLength() {
+	if sink.Stream() {
 		sent, err = sink.Send(&out, foreign.JoinSize)
 	} else { // as io.Copy would
-		sent, err = sink.SendFront(&out, mem.CopySize)
+		sent, err = sink.SendCut(&out, mem.CopySize)
 	}
 	return sent, false, err
 }

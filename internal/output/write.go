@@ -18,10 +18,10 @@ func (o *Output) Write(p []byte) (int, error) {
 	for o.mustSend(len(rest)) {
 		switch {
 		case o.Len() == 0:
-			o.call(func() (int, error) {
+			o.call(func() error {
 				n, err := o.sink.WriteSome(rest)
 				rest = rest[n:]
-				return n, err
+				return err
 			})
 		case o.sink.Socket() && len(rest) >= mem.MinWrite:
 			rest = rest[o.send([]mem.Piece{mem.UserPiece(rest)}, true):]
@@ -38,10 +38,10 @@ func (o *Output) WriteString(s string) (int, error) {
 	rest := s
 	for o.mustSend(len(rest)) {
 		if o.Len() == 0 && o.sink.TakesStrings() {
-			o.call(func() (int, error) {
+			o.call(func() error {
 				n, err := o.sink.WriteString(rest)
 				rest = rest[n:]
-				return n, err
+				return err
 			})
 		} else {
 			rest = put(o, rest)
@@ -196,7 +196,7 @@ func (o *Output) readOnce(source *foreign.Source) (_ int64, err error) {
 	}
 	o.loanAt = 0
 	o.MakeRoom()
-	o.chain.EndRoomAt(mem.MaxBlock) // as Commit expects of the run that the room follows
+	o.chain.EndRoomAt(mem.MaxBlock) // Commit joins the room to the bytes before it by their capacities
 	room, n := o.chain.TakeFree(), 0
 	room.Bytes, o.clean = room.Bytes[:free], false
 	defer func() {
@@ -212,10 +212,9 @@ func (o *Output) readOnce(source *foreign.Source) (_ int64, err error) {
 
 func (o *Output) handOver(r io.Reader) (n int64, err error) {
 	o.release()
-	o.call(func() (int, error) {
+	o.call(func() error {
 		n, err = o.sink.ReadFrom(r)
-		o.sent += n
-		return 0, err
+		return err
 	})
 	return n, err
 }
@@ -234,7 +233,7 @@ func (o *Output) relay(r io.Reader) (int64, error) {
 		return len(piece.Data), o.err
 	})
 	if err != nil && o.err == nil && o.sink.HasReadFrom() { // the source's error sticks, as it would from that
-		o.note(0, err)
+		o.fail(err)
 	}
 	return n, err
 }

@@ -3,6 +3,8 @@
 package socket
 
 import (
+	"errors"
+	"os"
 	"syscall"
 	"unsafe"
 
@@ -14,6 +16,7 @@ import (
 type gatherCall struct {
 	unsent [][]byte
 	sent   int
+	errno  syscall.Errno // of the last writev
 	list   []unix.Iovec
 	try    func(fd uintptr) bool // tryWrite, bound once
 }
@@ -30,6 +33,7 @@ func (g *gatherCall) write(conn Conn, raw *syscall.RawConn, slices [][]byte) (_ 
 	}
 	g.unsent, g.sent = slices, 0
 	for len(g.unsent) > 0 && err == nil {
+		g.errno = 0
 		if *raw != nil {
 			_ = (*raw).Write(g.try)
 		}
@@ -37,10 +41,23 @@ func (g *gatherCall) write(conn Conn, raw *syscall.RawConn, slices [][]byte) (_ 
 			var n int
 			n, err = conn.Write(g.unsent[0])
 			g.advance(n)
+			g.restoreCause(err)
 		}
 	}
 	g.unsent = nil
 	return g.sent, err
+}
+
+// restoreCause puts the reason that writev failed into the error of the Write after it. A socket tells of a reset
+// only once, and then of a broken pipe.
+func (g *gatherCall) restoreCause(err error) {
+	if err == nil || g.errno == 0 || g.errno == unix.EAGAIN {
+		return
+	}
+	var failed *os.SyscallError
+	if errors.As(err, &failed) {
+		failed.Err = g.errno
+	}
 }
 
 // tryWrite reports false if the socket is full.
@@ -56,6 +73,7 @@ func (g *gatherCall) tryWrite(fd uintptr) (done bool) {
 		switch {
 		case errno == unix.EINTR:
 		case errno != 0 || n == 0:
+			g.errno = errno
 			return errno != unix.EAGAIN
 		default:
 			g.advance(int(n))

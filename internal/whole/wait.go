@@ -50,12 +50,12 @@ func (in *read) await(ctx context.Context, r io.Reader, o option.Settings) (err 
 		return err
 	}
 	in.promised = max(in.promised, 1)
-	in.reservation, err = in.pool.Reserve(ctx, in.memoryFor(in.promised), in.leastBlock())
+	in.reservation, err = in.pool.SetAside(ctx, in.memoryFor(in.promised), in.leastBlock())
 	return err
 }
 
-// examineFile notes the size of a regular file. That and a pipe lose nothing to a short read, so they are read
-// like any stream, which fills each block to its end.
+// examineFile notes the size of a regular file. That and a pipe lose nothing to a short read, so they get
+// the kind of a plain trusted stream, which fills each block to its end.
 func (in *read) examineFile() {
 	if left := bytesLeft(in.file()); left > 0 { // the files of /proc claim none
 		in.Kind, in.size = foreign.Own, left
@@ -92,7 +92,7 @@ func (in *read) reserveMore(c *mem.Chain) error {
 		if in.Limit < in.pool.Budget() {
 			rest = min(in.memoryFor(in.Limit-in.Got), in.pool.Budget())
 		}
-		if err := r.Enlarge(in.wait, rest, in.leastBlock(), func() { moveOut(c, in.pool) }); err != nil {
+		if err := r.Enlarge(in.wait, rest, in.leastBlock(), func() { c.Unpool(in.pool, 0) }); err != nil {
 			return err
 		}
 		if !r.Growing() {
@@ -105,14 +105,4 @@ func (in *read) reserveMore(c *mem.Chain) error {
 		return nil
 	}
 	return r.Grow(in.wait, int(most), max(least, min(int(most), minRead)))
-}
-
-// moveOut moves the few bytes of c to ordinary memory.
-func moveOut(c *mem.Chain, pool *mem.Pool) {
-	data := make([]byte, c.Len())
-	c.CopyTo(data)
-	c.Release()
-	if len(data) > 0 {
-		c.AdoptSlice(pool, data)
-	}
 }

@@ -37,7 +37,7 @@ func ReadView(r io.Reader, o option.Settings) (mem.Handle, error) {
 	var in read
 	in.open(r, o)
 	first, err := in.readFirstBlock()
-	if err == io.EOF && in.Got > 0 && (in.Got >= first.Size()/2 || first.Size() == minRead || first.Spare()) {
+	if err == io.EOF && in.Got > 0 && (in.Got >= first.Size()/2 || first.Size() == minRead || first.ReserveHasPlenty()) {
 		return first.Freeze(int(in.Got)), nil // a smaller block would save nothing
 	}
 	return in.gatherView(first, err)
@@ -181,7 +181,7 @@ func (in *read) sizeIsBelieved() bool {
 // another read can tell; it goes to ordinary memory.
 func (in *read) refused(c *mem.Chain) error {
 	if in.Got == 0 {
-		return c.Refuse(in.pool, in.LeastRoom())
+		return c.Refusal(in.pool, in.LeastRoom())
 	}
 	probe := make([]byte, max(minRead, in.LeastRoom()))
 	n, err := in.ReadAtLeast(mem.Room{Bytes: probe}, 1)
@@ -190,7 +190,7 @@ func (in *read) refused(c *mem.Chain) error {
 	}
 	c.AdoptSlice(in.pool, probe[:n])
 	if err == nil || err == io.EOF {
-		return c.Refuse(in.pool, in.LeastRoom())
+		return c.Refusal(in.pool, in.LeastRoom())
 	}
 	return err
 }
