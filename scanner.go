@@ -3,6 +3,7 @@ package poolio
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"io"
 	"reflect"
 	"slices"
@@ -244,7 +245,7 @@ func (s *Scanner) fill() {
 	s.keepToken()
 	have := s.in.Len()
 	for have >= s.bufioSize {
-		s.bufioSize = min(max(2*s.bufioSize, mem.SmallSize), s.most)
+		s.bufioSize = min(cmp.Or(2*s.bufioSize, mem.SmallSize), s.most)
 	}
 	s.in.SetBufioSize(s.bufioSize)
 	for s.in.Len() == have && s.err == nil {

@@ -76,7 +76,7 @@ func (b *Batcher) WriteString(s string) (int, error) {
 		b.mu.Unlock()
 		return len(s), nil
 	}
-	return addRecord(b, s, (*Batcher).sendStringAlone)
+	return addRecord(b, s, sendCopy)
 }
 
 func (b *Batcher) endRecord() {
@@ -136,7 +136,8 @@ func (b *Batcher) awaitTurn(needless func() bool) {
 // fits reports whether a record of n bytes can join the batch without a turn.
 func (b *Batcher) fits(n int) bool { return n == 0 || n < b.available() && b.maxDelay > 0 }
 
-func (b *Batcher) sendStringAlone(record string) (int, error) {
+// sendCopy is sendAlone through a block.
+func sendCopy[T string | []byte](b *Batcher, record T) (int, error) {
 	block := b.pool.GetTight(len(record), mem.Allocate)
 	defer block.Release()
 	return b.sendPiece(block.Piece(copy(block.Bytes(), record)))

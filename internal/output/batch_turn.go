@@ -91,7 +91,12 @@ func (b *Batcher) send(t *turn) {
 }
 
 // sendAlone writes a record that is in no batch, and returns how much the sink took.
-func (b *Batcher) sendAlone(record []byte) (int, error) { return b.sendPiece(mem.UserPiece(record)) }
+func (b *Batcher) sendAlone(record []byte) (int, error) {
+	if !b.sink.Trusted() { // a call that fails may still be running, and the caller may not hear of the failure
+		return sendCopy(b, record)
+	}
+	return b.sendPiece(mem.UserPiece(record))
+}
 
 func (b *Batcher) sendPiece(record mem.Piece) (int, error) {
 	n, err := b.sink.WritePiece(record)
