@@ -35,7 +35,7 @@ func (in *Input) Fill(want Want) error {
 	if in.shared != nil && in.fillShared(want) {
 		return nil
 	}
-	if in.Len() == 0 && in.waitsWithNoBlock() && !in.wait() {
+	if in.Len() == 0 && !in.filled && in.waitsWithNoBlock() && !in.wait() {
 		return nil
 	}
 	room, err := in.room(want)
@@ -56,7 +56,8 @@ func (in *Input) Fill(want Want) error {
 
 func (in *Input) waitsWithNoBlock() bool { return socket.CanWait && in.source.Socket() }
 
-// wait gives back the block until the socket has something to read. It reports false after a Reset or a Release.
+// wait is skipped after a read that filled its room, which saves a system call in a flood.
+// It gives back the block until the socket has something to read. It reports false after a Reset or a Release.
 func (in *Input) wait() bool {
 	in.Clear()
 	if in.waiter == nil {

@@ -87,7 +87,7 @@ func (in *Input) mayWait() bool {
 
 // ExpectMore has the next read take full room, even after a short one. A relay would otherwise pass each
 // TLS record on in two writes.
-func (in *Input) ExpectMore() { in.filled = true }
+func (in *Input) ExpectMore() { in.filled = in.filled || !in.waitsWithNoBlock() }
 
 // waitingRoom returns the length of a read that may wait.
 func (in *Input) waitingRoom() int {

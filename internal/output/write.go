@@ -51,9 +51,10 @@ func (o *Output) WriteString(s string) (int, error) {
 	return len(s) - len(put(o, rest)), o.err
 }
 
-// mustSend reports whether a write of n bytes has to use the sink. It grows the buffer if that saves a call.
+// mustSend reports whether a write of n bytes has to use the sink. It grows the buffer if that saves a call
+// which costs more than the copy.
 func (o *Output) mustSend(n int) bool {
-	if o.err == nil && n < o.maxSize {
+	if o.err == nil && n < o.maxSize && (n < mem.CopySize || o.Len() > 0) {
 		o.growFor(n)
 	}
 	return o.err == nil && n > o.Available()
