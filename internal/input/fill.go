@@ -201,3 +201,15 @@ func (in *Input) Yield(n int, f func([]byte)) {
 	}
 	f(piece)
 }
+
+// Parse shows f up to most bytes of Front for as long as that runs, whatever it does to the reader. It consumes as many
+// as f returns, unless that is negative, and returns the same.
+func (in *Input) Parse(most int, f func([]byte) int) int {
+	defer in.block.Retain().Release()
+	front, offset := in.Front(), in.Offset()
+	n := f(front[:min(len(front), most)])
+	if n > 0 && in.Offset() == offset {
+		in.Advance(n)
+	}
+	return n
+}

@@ -146,7 +146,7 @@ func (c *compiler) value(n *node, offset uintptr) {
 	c.text = append(c.text, '{')
 	c.depth++
 	for i := range n.fields {
-		c.member(&n.fields[i], n.typ, n.fields[i].path, offset)
+		c.member(&n.fields[i], n.typ, n.fields[i].Path, offset)
 	}
 	c.depth--
 	c.emit(opEndObject, nil, 0)
@@ -183,7 +183,7 @@ func (c *compiler) member(f *field, t reflect.Type, path []int, offset uintptr) 
 		c.endText()
 	}
 	first := len(c.ops)
-	c.text = append(append(append(c.text, '"'), f.name...), `":`...)
+	c.text = append(append(append(c.text, '"'), f.Name...), `":`...)
 	c.value(f.node, offset)
 	if test != testNone {
 		o := &c.ops[first]
@@ -195,14 +195,14 @@ func (c *compiler) member(f *field, t reflect.Type, path []int, offset uintptr) 
 func testOf(f *field) (_ test, within uintptr) {
 	k, scalar := f.typ.Kind(), scalarKind(f.typ)
 	switch {
-	case !f.omitZero && (!f.omitEmpty || k == reflect.Struct):
+	case !f.OmitZero && (!f.OmitEmpty || k == reflect.Struct):
 		return testNone, 0
 	case f.node.kind == kindTime:
 		return testTime, 0
 	case f.asksIsZero:
-	case k == reflect.String, k == reflect.Slice && f.omitEmpty:
+	case k == reflect.String, k == reflect.Slice && f.OmitEmpty:
 		return testWord, wordSize
-	case k == reflect.Map && f.omitEmpty:
+	case k == reflect.Map && f.OmitEmpty:
 		return testMapLen, 0
 	case k == reflect.Pointer, k == reflect.Interface, k == reflect.Slice, k == reflect.Map:
 		return testWord, 0

@@ -39,6 +39,9 @@ type Options struct {
 // NoMaxDepth leaves only the limit of encoding/json, if that has one.
 const NoMaxDepth = math.MaxInt32
 
+// standardMaxDepth is that limit.
+var standardMaxDepth = map[bool]int{false: NoMaxDepth, true: jsontext.MaxDepth}[onV2]
+
 // ErrTooDeep is the error for a value that passes Options.MaxDepth.
 var ErrTooDeep = errors.New("too deep")
 

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"reflect"
+
+	"github.com/poolio/poolio/internal/jsontext"
 )
 
 // A standardEncoder passes what encoding/json writes to an Encoder.
@@ -55,7 +57,7 @@ func (e *Encoder) standardValue(n *node, v reflect.Value, depth int) bool {
 func standardDepthError() error {
 	type list []list
 	deep := list{nil} // an empty list would not count as a level
-	for range min(standardMaxDepth, 10_000) {
+	for range jsontext.MaxDepth {
 		deep = list{deep}
 	}
 	_, err := json.Marshal(deep)

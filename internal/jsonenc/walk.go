@@ -180,8 +180,8 @@ func (e *Encoder) object(n *node, v reflect.Value, depth int) bool {
 	ok := e.open('{', depth)
 	for i := 0; ok && i < len(n.fields); i++ {
 		f := &n.fields[i]
-		if member := fieldAt(v, f.path); member.IsValid() && !f.omits(member) {
-			ok = e.quote(f.name, ':') && e.value(f.node, member, depth+1)
+		if member := fieldAt(v, f.Path); member.IsValid() && !f.omits(member) {
+			ok = e.quote(f.Name, ':') && e.value(f.node, member, depth+1)
 		}
 	}
 	return ok && e.shut('}')

@@ -1,7 +1,7 @@
-// Package jsontext writes JSON's strings, numbers and times into memory that the caller has made
-// room in, byte for byte as encoding/json does.
+// Package jsontext has JSON's tokens. It scans and parses them, and writes strings, numbers and times into memory
+// that the caller has made room in, byte for byte as encoding/json does.
 //
-// Its functions write whole words, and so may change bytes of the room beyond those that they count.
+// Its writers write whole words, and so may change bytes of the room beyond those that they count.
 package jsontext
 
 import (

@@ -61,7 +61,7 @@ func next(state uint64, c byte) uint64 { return transitions[c] >> (state & 63) }
 // copyPortable is CopyPlain without vector instructions.
 func copyPortable(dst []byte, s string) (n int) {
 	for ; len(s)-n >= 8; n += 8 {
-		w := word(s[n:])
+		w := Word(s[n:])
 		if hasSpecial(w) {
 			break
 		}

@@ -27,7 +27,7 @@ func CopyName(dst *[MaxName]byte, s string) bool {
 	n := len(s)
 	switch {
 	case n >= 8:
-		first, last := word(s), word(s[n-8:])
+		first, last := Word(s), Word(s[n-8:])
 		binary.LittleEndian.PutUint64(dst[:], first)
 		binary.LittleEndian.PutUint64(dst[n-8:], last)
 		return !hasSpecial(first) && !hasSpecial(last)
@@ -49,7 +49,8 @@ func halfWord(s string) uint32 {
 	return uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24
 }
 
-func word(s string) uint64 {
+// Word returns the first eight bytes of s, the first lowest.
+func Word[T string | []byte](s T) uint64 {
 	_ = s[7]
 	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
 		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
