@@ -75,13 +75,16 @@ func FuzzDecoder(f *testing.F) {
 		f.Add(seed, "")
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, text string) {
-		r := &inventor{Rand: rand.New(rand.NewPCG(seed%20_000, 1)), text: "text"}
+		r := &inventor{Rand: rand.New(rand.NewPCG(seed%20_000, 1)), text: "text", toDecode: true}
 		typ := r.decodedType(2)
 		r.Rand = rand.New(rand.NewPCG(seed, uint64(len(text))))
 		for range r.IntN(4) {
 			text += r.documentFor(oneOf(r, typ, reflect.SliceOf(typ))) + oneOf(r, "\n", "\n", " ", "")
 		}
 		source := cutSource{text, oneOf(r, 1, 7, 100, math.MaxInt), oneOf(r, -1, -1, -1, r.IntN(len(text)+1))}
+		if at := source.failAt; at > 0 && strings.Contains(`"el`, text[at-1:at]) { // json.Decoder may wait for one more byte
+			source.failAt = -1
+		}
 		ourSource, stdSource := source, source
 		ours, std := jsonbuf.NewDecoder(&ourSource, poolio.WithPool(pooliotest.NewPool(t))), json.NewDecoder(&stdSource)
 		defer ours.Release()

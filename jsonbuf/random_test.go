@@ -16,6 +16,8 @@ type inventor struct {
 	*rand.Rand
 	text string // from the fuzzer, for strings, tags and raw JSON
 	left int    // values, before containers come out empty
+
+	toDecode bool // so there may be no type that encoding/json would follow for ever
 }
 
 func oneOf[T any](r *inventor, choices ...T) T { return choices[r.IntN(len(choices))] }
@@ -27,7 +29,10 @@ func (r *inventor) typ(depth int) reflect.Type {
 	case r.oneIn(200):
 		return oneOf(r, unsupportedTypes...)
 	case depth == 0 || n < 3:
-		return oneOf(r, oneOf(r, basicTypes, declaredTypes)...)
+		if t := oneOf(r, oneOf(r, basicTypes, declaredTypes)...); !r.toDecode || !pointsToItself(t, map[reflect.Type]bool{}) {
+			return t
+		}
+		return reflect.TypeFor[int]()
 	case n == 3:
 		return reflect.PointerTo(r.typ(depth - 1))
 	case n == 4:

@@ -88,14 +88,30 @@ func decoded(target any, decode func(any) error) string {
 	return fmt.Sprintf("%s\n%q", &b, methodCalls)
 }
 
+// pointsToItself reports whether t has a part that encoding/json would follow for ever.
+func pointsToItself(t reflect.Type, seen map[reflect.Type]bool) bool {
+	if seen[t] {
+		return false
+	}
+	seen[t] = true
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+		return t == reflect.TypeFor[pointerToSelf]() || pointsToItself(t.Elem(), seen)
+	case reflect.Struct:
+		for i := range t.NumField() {
+			if pointsToItself(t.Field(i).Type, seen) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // decodedType is typ with more of the types that have ways of being read.
 func (r *inventor) decodedType(depth int) reflect.Type {
 	switch n := r.IntN(12); {
 	case n < 3:
-		if t := r.typ(depth); !strings.Contains(t.String(), "pointerToSelf") { // which encoding/json follows for ever
-			return t
-		}
-		return reflect.TypeFor[int]()
+		return r.typ(depth)
 	case n < 6 || depth == 0:
 		return oneOf(r, oneOf(r, basicTypes, decodedTypes, decodedTypes)...)
 	case n == 6:
@@ -172,7 +188,7 @@ func (r *inventor) targetsOf(t reflect.Type) (a, b any) {
 	target := func() any {
 		p := reflect.New(t)
 		if used {
-			again := &inventor{Rand: rand.New(rand.NewPCG(seed, 0)), text: r.text, left: 40}
+			again := &inventor{Rand: rand.New(rand.NewPCG(seed, 0)), text: r.text, left: 40, toDecode: true}
 			again.fill(p.Elem())
 			if v := p.Elem(); v.Kind() == reflect.Slice && v.Len() > 0 {
 				v.SetLen(v.Len() / 2)
@@ -208,7 +224,7 @@ func FuzzUnmarshal(f *testing.F) {
 		f.Add(seed, oddTokens[seed%uint64(len(oddTokens))])
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, text string) {
-		r := &inventor{Rand: rand.New(rand.NewPCG(seed%20_000, 1)), text: "text"} // types are never freed, so they are few
+		r := &inventor{Rand: rand.New(rand.NewPCG(seed%20_000, 1)), text: "text", toDecode: true} // types are never freed, so they are few
 		typ := r.decodedType(3)
 		r.Rand, r.text = rand.New(rand.NewPCG(seed, uint64(len(text)))), text
 		for i := range 25 {
