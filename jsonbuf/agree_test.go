@@ -51,16 +51,22 @@ func checkMarshal(t *testing.T, v any) {
 	wantOutcome(t, "Marshal", v, outcome(jsonbuf.Marshal(v)), outcome(json.Marshal(v)))
 }
 
+func checkMarshalIndent(t *testing.T, v any, prefix, indent string) {
+	t.Helper()
+	wantOutcome(t, "MarshalIndent", v, outcome(jsonbuf.MarshalIndent(v, prefix, indent)), outcome(json.MarshalIndent(v, prefix, indent)))
+}
+
 // checkAppend tries each spare capacity, with bytes on both sides that must stay.
 func checkAppend(t *testing.T, v any, spares ...int) {
 	t.Helper()
-	const before, after = "before,", "after the capacity, where nothing may be written"
+	const before, after = "before,", "after the capacity"
 	want := outcome(json.Marshal(v))
 	for _, spare := range spares {
 		memory := []byte(before + strings.Repeat(",", spare) + after)
 		got, err := jsonbuf.Append(memory[:len(before):len(before)+spare], v)
 		text, kept := bytes.CutPrefix(got, []byte(before))
-		if !kept || err != nil && len(text) > 0 || !bytes.HasSuffix(memory, []byte(after)) {
+		untouched := strings.Repeat(",", max(spare-len(text), 0))
+		if !kept || err != nil && len(text) > 0 || !bytes.HasSuffix(memory, []byte(untouched+after)) {
 			t.Fatalf("Append of %T with %d spare returned %q, %v and left %q", v, spare, got, err, memory)
 		}
 		wantOutcome(t, fmt.Sprint("Append with ", spare, " spare"), v, outcome(text, err), want)
@@ -121,6 +127,7 @@ func checkRandomType(t *testing.T, pool poolio.Option, seed uint64, text string)
 		value := r.value(typ)
 		for _, v := range []any{value.Interface(), value.Addr().Interface()} {
 			checkMarshal(t, v)
+			checkMarshalIndent(t, v, oneOf(r, "", "", "> "), oneOf(r, "", "\t", "é."))
 			checkAppend(t, v, r.IntN(128), 127+r.IntN(100), r.IntN(1000))
 			checkEncoder(t, v, pool, r.oneIn(2), oneOf(r, "", "\t"))
 			checkValue(t, v, pool, r.oneIn(2), r.IntN(600))

@@ -1,10 +1,11 @@
-// Package jsonbuf writes JSON quickly, and byte for byte as [encoding/json] does.
+// Package jsonbuf reads and writes JSON quickly, with exactly the results of [encoding/json].
 //
-// [Marshal], [Append] and [Encoder] take Go values, and replace their namesakes.
+// [Unmarshal], [Decoder], [Valid], [Marshal], [MarshalIndent] and [Encoder] replace their namesakes, with no generated
+// code. [UnmarshalView] and [Append] are for memory that you have already.
 //
 // A [Builder] writes straight into pooled blocks, as a document or as a stream, with one call for each
 // value. Commas and colons are its job. Its methods return no errors: the first mistake sticks, and Finish
-// or Close returns it. So a nil error there means valid JSON, as long as any [Builder.Raw] was.
+// or Close returns it. So a nil error there means valid JSON.
 package jsonbuf
 
 import (

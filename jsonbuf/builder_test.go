@@ -73,7 +73,7 @@ func TestFirstMistakeSticksAndNamesItsCause(t *testing.T) {
 		"[in]":  "JSON has no -Inf",
 		"t":     "the year or the zone of 10000-01-01",
 		"r":     "Raw after 0 bytes is empty",
-		"[w]":   "is empty",
+		"[w]":   "Raw after 1 bytes",
 		"[v]":   "unsupported type: chan int",
 	} {
 		play(b, script)

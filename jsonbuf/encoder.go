@@ -1,8 +1,6 @@
 package jsonbuf
 
 import (
-	"bytes"
-	"encoding/json"
 	"io"
 	"slices"
 
@@ -11,7 +9,7 @@ import (
 	"github.com/poolio/poolio/internal/jsonenc"
 )
 
-// An Encoder writes Go values to a writer, as a [json.Encoder] does. It holds no block between two values,
+// An Encoder writes Go values to a writer, as a [encoding/json.Encoder] does. It holds no block between two values,
 // so it needs no Close. It is for one goroutine at a time.
 //
 // Each value is gathered whole before it is written. For one too large for that, use [NewStream].
@@ -22,7 +20,7 @@ type Encoder struct {
 
 	keepHTML       bool
 	prefix, indent string
-	indented       *bytes.Buffer
+	indented       []byte
 }
 
 // NewEncoder returns an Encoder that writes to w. It honours [poolio.WithPool], and [poolio.WithLimit],
@@ -43,7 +41,7 @@ func (e *Encoder) configure(w io.Writer, opts []poolio.Option) {
 // SetEscapeHTML says whether <, > and & are escaped in strings. They are unless it is called.
 func (e *Encoder) SetEscapeHTML(on bool) { e.keepHTML = !on }
 
-// SetIndent has each value laid out as by [json.Indent]. Two empty strings turn that off.
+// SetIndent has each value laid out as by [encoding/json.Indent]. Two empty strings turn that off.
 func (e *Encoder) SetIndent(prefix, indent string) { e.prefix, e.indent = prefix, indent }
 
 // Encode writes the JSON of v and a newline, in one call on the writer. If v cannot be encoded it writes
@@ -69,18 +67,18 @@ func (e *Encoder) Encode(v any) error {
 	defer document.Release()
 	line := document.Bytes()
 	if e.prefix != "" || e.indent != "" {
-		if e.indented == nil {
-			e.indented = new(bytes.Buffer)
-		}
-		e.indented.Reset()
-		if err := json.Indent(e.indented, line, e.prefix, e.indent); err != nil {
+		if line, err = appendIndented(e.indented, line[:len(line)-1], e.prefix, e.indent); err != nil {
 			return err
 		}
-		line = e.indented.Bytes()
-		defer clear(line) // the pool may be one that wipes its blocks
+		line = append(line, '\n')
+		e.indented = line
 	}
-	if _, e.err = e.sink.Write(line); e.err != nil && !e.sink.Trusted() {
+	// Like a json.Encoder it goes by the error alone, since many small adapters return no count.
+	if _, e.err = e.sink.Writer().Write(slices.Clip(line)); e.err != nil && !e.sink.Trusted() {
 		_, _ = document.WriteTo(new(foreign.Keeper)) // the call may still be running
+	} else {
+		clear(e.indented) // the pool may be one that wipes its blocks
+		e.indented = e.indented[:0]
 	}
 	return e.err
 }

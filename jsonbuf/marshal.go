@@ -1,142 +1,111 @@
 package jsonbuf
 
 import (
-	"errors"
-	"fmt"
+	"encoding/json"
 	"slices"
 	"sync"
 
-	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/internal/jsonenc"
+	"github.com/poolio/poolio/internal/jsontext"
+	"github.com/poolio/poolio/internal/mem"
 )
 
 // Marshal returns the JSON of v, as [encoding/json.Marshal] does: with the same bytes, and the same types
 // of error. It allocates only the result, besides what v's own methods and the keys of its maps need.
-func Marshal(v any) ([]byte, error) {
-	j := jobs.Get().(*job)
-	defer j.end()
-	head, err := j.marshal(j.small[:0], v)
-	switch {
-	case err != nil:
-		return nil, err
-	case j.builder.document.Len() == 0:
-		return slices.Clone(head), nil
-	}
-	return poolio.AppendAll(slices.Clip(head), &j.builder.document)
-}
+func Marshal(v any) ([]byte, error) { return Append(nil, v) }
 
-// Append is like [Marshal], but appends the JSON to dst, and allocates nothing if it fits. It may change all
-// of dst's spare capacity, so v must not use that memory. With an error it returns dst.
+// Append is like [Marshal], but appends the JSON to dst, and allocates nothing if it fits. With an error it
+// returns dst.
 func Append(dst []byte, v any) ([]byte, error) {
-	j := jobs.Get().(*job)
-	defer j.end()
-	head, err := j.marshal(dst, v)
-	switch {
-	case err != nil:
+	d := drafts.Get().(*draft)
+	defer d.end()
+	if err := d.encode(v); err != nil {
 		return dst, err
-	case j.builder.document.Len() == 0:
-		return head, nil
 	}
-	return poolio.AppendAll(head, &j.builder.document)
+	return d.appendTo(dst), nil
 }
 
-// Value writes v as [Marshal] does, and an error is a mistake. A long value goes out as it is written, so
-// a stream needs no more memory for it, and a limit or a budget stops it early.
-//
-// A panic in a method of v passes through, and is a mistake too.
-func (b *Builder) Value(v any) {
-	if !b.start("Value") {
-		return
+// MarshalIndent is like [Marshal], but lays the JSON out as [encoding/json.MarshalIndent] does.
+func MarshalIndent(v any, prefix, indent string) ([]byte, error) {
+	text, err := Marshal(v)
+	if err != nil {
+		return nil, err
 	}
-	j := jobs.Get().(*job)
-	defer j.end()
-	// The job is on the heap, and b need not be. So b's contents move to the job, which also keeps them
-	// from any method that uses b.
-	j.builder.err = errInsideValue
-	swap(b, &j.builder)
-	defer func() {
-		swap(b, &j.builder)
-		if !j.finished {
-			b.fail(errors.New("jsonbuf: Value ended with a panic"))
-		} else if j.builder.err != errInsideValue {
-			b.fail(errInsideValue)
-		}
-	}()
-	held := &j.builder
-	n, err := j.encode(v, held.free(), jsonenc.Options{EscapeHTML: !held.keepHTML, MaxDepth: maxDepth - held.nest.depth})
-	switch {
-	case err == jsonenc.ErrTooDeep:
-		held.fail(errTooDeep)
-	case err != nil:
-		held.fail(fmt.Errorf("jsonbuf: Value after %d bytes: %w", held.offset(), err))
-	default:
-		held.end(held.n + n)
-	}
+	return appendIndented(make([]byte, 0, 2*len(text)), text, prefix, indent)
 }
 
-var errInsideValue = errors.New("jsonbuf: the Builder was used from inside its own Value")
+// appendIndented takes what the engine has written.
+func appendIndented(dst, text []byte, prefix, indent string) ([]byte, error) {
+	if dst, ok := jsontext.Indent(dst, text, prefix, indent); ok {
+		return dst, nil
+	}
+	return nil, json.Unmarshal(text, new(json.RawMessage)) // which says that it is too deep
+}
 
-func swap[T any](a, b *T) { *a, *b = *b, *a }
-
-// A job is the encoding of one Go value. It is the engine's Output, and gets its rooms from a Builder.
-type job struct {
+// A draft is the JSON of one value, before it goes to the caller's memory. The engine does not write there itself,
+// since it changes bytes past those that it counts.
+type draft struct {
 	engine   jsonenc.Encoder
 	finished bool // the engine has not panicked
-	builder  Builder
 
-	// The first room may be ordinary memory, so that a short value needs no block.
-	outside bool // the engine is still there
-	headLen int  // bytes that it wrote there
-	small   [2 << 10]byte
+	// A short value needs no block.
+	first   [2 << 10]byte
+	inFirst int
+	spilled bool
+	rest    mem.Chain
 }
 
-var jobs = sync.Pool{New: func() any { return new(job) }}
+var drafts = sync.Pool{New: func() any { return new(draft) }}
 
-func (j *job) encode(v any, room []byte, o jsonenc.Options) (int, error) {
-	n, err := j.engine.Encode(v, room, j, o)
-	j.finished = true
-	return n, err
-}
-
-// Renew is for the engine.
-func (j *job) Renew(n int) ([]byte, error) {
-	j.wrote(n)
-	if !j.builder.renew(jsonenc.MinRoom) {
-		return nil, j.builder.err
+func (d *draft) encode(v any) error {
+	n, err := d.engine.Encode(v, d.first[:], d, jsonenc.Options{EscapeHTML: true, MaxDepth: jsonenc.NoMaxDepth})
+	if d.finished = true; err == nil {
+		d.wrote(n)
 	}
-	return j.builder.free(), nil
+	return err
 }
 
-func (j *job) wrote(n int) {
-	if j.outside {
-		j.outside, j.headLen = false, n
+// Renew is for the engine. The default pool refuses nothing.
+func (d *draft) Renew(n int) ([]byte, error) {
+	d.wrote(n)
+	d.spilled = true
+	d.rest.Grow(mem.Default, jsonenc.MinRoom)
+	return d.rest.Room(), nil
+}
+
+func (d *draft) wrote(n int) {
+	if d.spilled {
+		d.rest.Extend(n)
 	} else {
-		j.builder.n += n
+		d.inFirst = n
 	}
 }
 
-// marshal returns dst with the start of v's JSON appended. The rest is in the Builder's document.
-func (j *job) marshal(dst []byte, v any) ([]byte, error) {
-	j.outside = true
-	n, err := j.encode(v, dst[len(dst):cap(dst)], jsonenc.Options{EscapeHTML: true, MaxDepth: jsonenc.NoMaxDepth})
+// appendTo gives new memory a byte to spare, since a newline often follows.
+func (d *draft) appendTo(dst []byte) []byte {
+	n := d.inFirst + d.rest.Len()
 	switch {
-	case err != nil:
-		return nil, err
-	case j.outside:
-		return dst[:len(dst)+n], nil
+	case n <= cap(dst)-len(dst):
+	case cap(dst) == 0:
+		dst = mem.Default.Ordinary(n + 1)
+		dst[n] = 0
+		dst = dst[:0]
+	default:
+		dst = slices.Grow(dst, n+1)
 	}
-	j.wrote(n)
-	return dst[:len(dst)+j.headLen], j.builder.Err()
+	dst = append(dst, d.first[:d.inFirst]...)
+	if d.spilled {
+		d.rest.CopyTo(dst[len(dst):][:d.rest.Len()])
+	}
+	return dst[:len(dst)+d.rest.Len()]
 }
 
-// end gives up the job and its memory.
-func (j *job) end() {
-	if b := &j.builder; !j.outside {
-		b.Release()
-		*b = Builder{}
+func (d *draft) end() {
+	if d.spilled {
+		d.rest.Release()
 	}
-	if j.finished {
-		j.finished, j.outside = false, false
-		jobs.Put(j)
+	if d.finished {
+		d.finished, d.spilled = false, false
+		drafts.Put(d)
 	}
 }

@@ -1,12 +1,15 @@
 package jsonbuf
 
 import (
-	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"math"
+	"reflect"
+	"slices"
 	"time"
 
+	"github.com/poolio/poolio/internal/jsonenc"
 	"github.com/poolio/poolio/internal/jsontext"
 )
 
@@ -36,10 +39,14 @@ func (b *Builder) Uint(v uint64) {
 	}
 }
 
-// Ints writes v as an array, or null if v is nil. It is quicker than a call for each number.
+// Ints writes v as [Builder.Value] would. It is quicker than a call for each number, and v need not be on the heap.
 func Ints[T ~int | ~int32 | ~int64](b *Builder, v []T) {
-	if v == nil {
+	switch {
+	case v == nil:
 		b.Null()
+		return
+	case !jsonenc.HasPlainInts(reflect.TypeFor[[]T]()):
+		b.Value(slices.Clone(v))
 		return
 	}
 	b.BeginArray()
@@ -115,24 +122,26 @@ func (b *Builder) Time(t time.Time) {
 	}
 }
 
-// Raw writes json as it is. The caller vouches that it is one valid value, so never pass it a user's
-// text. If it is empty or only white space, that is a mistake.
-func (b *Builder) Raw(json []byte) {
+// Raw writes text that is JSON already, as [Builder.Value] writes a [json.RawMessage]: checked, and without white space.
+// Text that is empty, or is not one valid value, is a mistake.
+func (b *Builder) Raw(text []byte) {
 	switch {
 	case !b.start("Raw"):
-	case len(bytes.TrimLeft(json, " \t\r\n")) == 0:
+	case len(text) == 0:
 		b.fail(fmt.Errorf("jsonbuf: Raw after %d bytes is empty", b.offset()))
+	case b.nest.depth+jsontext.MaxCompactDepth <= maxDepth && jsontext.IsCompact(text, !b.keepHTML):
+		b.raw(text)
 	default:
-		b.raw(json)
+		b.encode("Raw", json.RawMessage(slices.Clone(text))) // so that text need not be on the heap
 	}
 }
 
 // raw writes all of a value that has begun.
-func (b *Builder) raw(json []byte) {
+func (b *Builder) raw(text []byte) {
 	for b.reserve(1) {
-		n := copy(b.free(), json)
-		b.n, json = b.n+n, json[n:]
-		if len(json) == 0 {
+		n := copy(b.free(), text)
+		b.n, text = b.n+n, text[n:]
+		if len(text) == 0 {
 			b.end(b.n)
 			return
 		}

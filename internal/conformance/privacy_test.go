@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -420,8 +419,7 @@ func (h *tenant) writeJSON() {
 	case 0:
 		h.seeResult(jsonbuf.Marshal(value))
 	case 1:
-		text, _ := jsonbuf.Append(make([]byte, 0, h.size()), value)
-		h.see(slices.Clip(text))
+		h.seeResult(jsonbuf.Append(make([]byte, 0, h.size()), value))
 	case 2:
 		_ = jsonbuf.NewEncoder(h.sink(), h.in).Encode(value)
 	case 3:

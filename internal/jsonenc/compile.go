@@ -21,8 +21,9 @@ type program struct {
 	direct bool    // an interface holds the value itself, and not its address
 
 	// For a type with a method, a nil pointer to it, which gets the value's address before each call.
-	jsonMethod json.Marshaler
-	textMethod encoding.TextMarshaler
+	jsonMethod   json.Marshaler
+	textMethod   encoding.TextMarshaler
+	appendMethod encoding.TextAppender
 }
 
 // maxText is the most fixed text that one op writes.
@@ -66,6 +67,7 @@ const (
 	opTime
 	opJSONMethod
 	opTextMethod
+	opAppendMethod
 	opAny
 	opInterface // one with methods
 	opPointer
@@ -102,10 +104,11 @@ func (n *node) compile() {
 		zero := reflect.Zero(n.typ).Interface()
 		n.direct = wordsOf(&zero).data == nil
 	}
-	if n.kind == kindJSONMethod || n.kind == kindTextMethod {
+	if n.kind >= kindJSONMethod && n.kind <= kindAppendMethod {
 		nilPointer := reflect.Zero(reflect.PointerTo(n.typ)).Interface()
 		n.jsonMethod, _ = nilPointer.(json.Marshaler)
 		n.textMethod, _ = nilPointer.(encoding.TextMarshaler)
+		n.appendMethod, _ = nilPointer.(encoding.TextAppender)
 	}
 }
 
@@ -242,6 +245,8 @@ func codeOf(n *node) code {
 		return opJSONMethod
 	case kindTextMethod:
 		return opTextMethod
+	case kindAppendMethod:
+		return opAppendMethod
 	case kindInterface:
 		if n.typ.NumMethod() == 0 {
 			return opAny

@@ -33,7 +33,8 @@ type Output interface {
 // Options say how to write a value.
 type Options struct {
 	EscapeHTML bool
-	MaxDepth   int // of containers; past it the error is ErrTooDeep
+	MaxDepth   int  // of containers; past it the error is ErrTooDeep
+	Stream     bool // the Output keeps nothing, so the Encoder should keep little
 }
 
 // NoMaxDepth leaves only the limit of encoding/json, if that has one.
@@ -53,21 +54,22 @@ type Encoder struct {
 	out  Output
 	err  error
 
-	html       bool
-	maxDepth   int
-	quickDepth int // up to this depth nobody need look for cycles, or at maxDepth
+	html, stream bool
+	maxDepth     int
+	quickDepth   int // up to this depth nobody need look for cycles, or at maxDepth
 
 	hops    int // pointers, slices and maps that walk is inside
 	inside  map[reference]bool
 	members []member // of the maps that are open
 	stacks  stacks
 	std     *standardEncoder
+	text    [64]byte // for AppendText, and zero between its calls
 }
 
 // Encode writes v, starting in room, and returns how many bytes of the last room it has used. It may
 // change the bytes of a room beyond those.
 func (e *Encoder) Encode(v any, room []byte, out Output, o Options) (int, error) {
-	e.room, e.n, e.out, e.html = room, 0, out, o.EscapeHTML
+	e.room, e.n, e.out, e.html, e.stream = room, 0, out, o.EscapeHTML, o.Stream
 	e.maxDepth = min(o.MaxDepth, standardMaxDepth)
 	e.quickDepth = min(e.maxDepth, cycleDepth)
 	e.dynamic(v, 0)

@@ -14,7 +14,7 @@ import (
 
 // keys says how the keys of a map type become names.
 type keys struct {
-	kind    kind      // kindString, kindInt, kindUint or kindTextMethod
+	kind    kind      // kindString, kindInt, kindUint, kindTextMethod or kindAppendMethod
 	readers sync.Pool // of *mapReader
 }
 
@@ -23,12 +23,16 @@ func keysOf(t reflect.Type) *keys {
 	key := t.Key()
 	k, methods := scalarKind(key), reflect.PointerTo(key)
 	switch {
-	case key.Kind() == reflect.Pointer || key.Kind() == reflect.Interface || hasV2Method(methods):
+	case key.Kind() == reflect.Pointer || key.Kind() == reflect.Interface || writesToV2Encoder(methods):
 		return nil
 	case k == kindString:
 		if onV2 && hasCodingMethod(methods) { // which changes the order of names that are no UTF-8
 			return nil
 		}
+	case appendsText(key):
+		k = kindAppendMethod
+	case appendsText(methods):
+		return nil
 	case key.Implements(textMarshaler):
 		k = kindTextMethod
 	case k != kindInt && k != kindUint:
@@ -38,7 +42,7 @@ func keysOf(t reflect.Type) *keys {
 }
 
 func hasCodingMethod(t reflect.Type) bool {
-	return t.Implements(jsonMarshaler) || t.Implements(textMarshaler) ||
+	return t.Implements(jsonMarshaler) || t.Implements(textMarshaler) || t.Implements(textAppender) ||
 		t.Implements(reflect.TypeFor[json.Unmarshaler]()) || t.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }
 
@@ -52,12 +56,20 @@ func (k *keys) name(key reflect.Value) (string, bool) {
 	case kindUint:
 		return strconv.FormatUint(key.Uint(), 10), true
 	}
-	m, _ := reflect.TypeAssert[encoding.TextMarshaler](key.Addr())
-	text, err := m.MarshalText()
+	text, err := k.text(key.Addr())
 	if onV2 && !utf8.Valid(text) { // it sorts the names as they are written
 		return string([]rune(string(text))), err == nil
 	}
 	return string(text), err == nil
+}
+
+func (k *keys) text(key reflect.Value) ([]byte, error) {
+	if k.kind == kindAppendMethod {
+		m, _ := reflect.TypeAssert[encoding.TextAppender](key)
+		return m.AppendText(nil)
+	}
+	m, _ := reflect.TypeAssert[encoding.TextMarshaler](key)
+	return m.MarshalText()
 }
 
 // A member is an entry of a map, whose value waits elsewhere while the names are sorted.
@@ -122,6 +134,9 @@ type mapReader struct {
 
 // anyMap writes a map of any type, which is not nil.
 func (e *Encoder) anyMap(n *node, v reflect.Value, depth int) bool {
+	if size := n.typ.Elem().Size(); e.stream && size > largeValue && uintptr(v.Len()) > mostCopied/size {
+		return e.largeMap(n, v, depth)
+	}
 	r, ok := n.keys.readers.Get().(*mapReader)
 	if !ok {
 		r = &mapReader{key: reflect.New(n.typ.Key()).Elem(), values: reflect.New(reflect.SliceOf(n.typ.Elem())).Elem()}
@@ -160,4 +175,43 @@ func (e *Encoder) readMap(k *keys, r *mapReader, v reflect.Value) bool {
 		e.addMember(name, i)
 	}
 	return true
+}
+
+// In a stream, the values of a map are not copied if each is larger than an entry of largeMap, and together they are many.
+const largeValue, mostCopied = 64, 64 << 10
+
+// largeMap is anyMap with only the keys held. It looks each value up when its turn comes.
+func (e *Encoder) largeMap(n *node, v reflect.Value, depth int) bool {
+	first := len(e.members)
+	defer pop(&e.members, first)
+	keys := reflect.MakeSlice(reflect.SliceOf(n.typ.Key()), v.Len(), v.Len())
+	unfindable := map[int]reflect.Value{} // the values of keys with a NaN in them
+	for i, entries := 0, v.MapRange(); i < keys.Len() && entries.Next(); i++ {
+		key := keys.Index(i)
+		if key.SetIterKey(entries); !key.Equal(key) {
+			unfindable[i] = entries.Value()
+		}
+		name, ok := n.keys.name(key)
+		if !ok {
+			return e.standardValue(n, v, depth)
+		}
+		e.addMember(name, i)
+	}
+	if !e.open('{', depth) {
+		return false
+	}
+	value := reflect.New(n.typ.Elem()).Elem()
+	for _, m := range e.sortMembers(first) {
+		found, isUnfindable := unfindable[m.index]
+		if !isUnfindable {
+			found = v.MapIndex(keys.Index(m.index))
+		}
+		if found.IsValid() { // unless a method has deleted it
+			value.Set(found)
+			if !e.quote(m.name, ':') || !e.value(n.elem, value, depth+1) {
+				return false
+			}
+		}
+	}
+	return e.shut('}')
 }

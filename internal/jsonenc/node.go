@@ -23,6 +23,7 @@ const (
 	kindTime
 	kindJSONMethod
 	kindTextMethod
+	kindAppendMethod
 	kindInterface
 	kindPointer
 	kindSlice
@@ -75,6 +76,11 @@ func nodeFor(t reflect.Type) *node {
 	}
 	published.Store(t, root)
 	return root
+}
+
+// HasPlainInts reports whether the elements of a slice of integers are written as numbers, and not by a method.
+func HasPlainInts(slice reflect.Type) bool {
+	return slice.Elem().PkgPath() == "" || nodeFor(slice).elem.kind == kindInt
 }
 
 // A planner makes the nodes that one type needs.
@@ -144,8 +150,8 @@ func (n *node) describeMethods() bool {
 		return true
 	case methods.Implements(jsonMarshaler):
 		n.kind = kindJSONMethod
-	case hasV2Method(methods):
-		return true
+	case appendsText(methods):
+		n.kind = kindAppendMethod
 	case methods.Implements(textMarshaler):
 		n.kind = kindTextMethod
 	default:
@@ -161,8 +167,10 @@ func (n *node) describeMethods() bool {
 // hasV2Method reports whether t has a method that only the second version of encoding/json calls, and that
 // is the one in use.
 func hasV2Method(t reflect.Type) bool {
-	return onV2 && t.Implements(textAppender) || writesToV2Encoder(t)
+	return appendsText(t) || writesToV2Encoder(t)
 }
+
+func appendsText(t reflect.Type) bool { return onV2 && t.Implements(textAppender) }
 
 func writesToV2Encoder(t reflect.Type) bool {
 	if !onV2 {

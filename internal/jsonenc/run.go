@@ -203,6 +203,10 @@ func (e *Encoder) runOther(o *op, at unsafe.Pointer, depth int) bool {
 		wordsOf(&m).data = at
 		text, err := m.MarshalText()
 		return e.textResult(n, text, err)
+	case opAppendMethod:
+		m := n.appendMethod
+		wordsOf(&m).data = at
+		return e.appendText(n, m)
 	case opAny:
 		return e.dynamic(*(*any)(at), depth)
 	case opInterface:

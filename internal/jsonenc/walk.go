@@ -30,7 +30,7 @@ func (e *Encoder) walk(n *node, v reflect.Value, depth int) bool {
 	case kindTime:
 		t, _ := reflect.TypeAssert[time.Time](v)
 		return e.time(n, t, depth)
-	case kindJSONMethod, kindTextMethod:
+	case kindJSONMethod, kindTextMethod, kindAppendMethod:
 		return e.method(n, v, depth)
 	case kindInterface:
 		return e.walkDynamic(v.Elem(), depth)

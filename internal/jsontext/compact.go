@@ -2,8 +2,11 @@ package jsontext
 
 import "unicode/utf8"
 
+// MaxCompactDepth is the deepest nesting that IsCompact takes.
+const MaxCompactDepth = 64
+
 // IsCompact reports whether json is one valid value that encoding/json would pass on unchanged. It may
-// report false for one that is, such as one nested deeper than 64.
+// report false for one that is, such as one nested too deeply.
 func IsCompact(json []byte, html bool) bool {
 	var objects uint64 // a bit for each open container, the innermost lowest
 	depth, at := 0, 0
@@ -21,7 +24,7 @@ func IsCompact(json []byte, html bool) bool {
 		switch c := json[at]; {
 		case c != '[' && c != '{':
 			at = endOfScalar(json, at, html)
-		case depth == 64:
+		case depth == MaxCompactDepth:
 			return false
 		case at+1 < len(json) && json[at+1] == c+2: // its closing bracket
 			at += 2
