@@ -19,7 +19,12 @@ func TestRivalsAgreeAndTargetsNameThem(t *testing.T) {
 			}
 			if strings.Contains(r.work, "all those documents") { // each has a row of its own
 				r.rivals = func(string) []rival {
-					return allDocumentsRivals(func(name string) document { return document{value: &name} })
+					return inTurn([]string{"a", "b"}, func(name string) []rival {
+						if r.id[0] == 'U' {
+							return unmarshalRivals(sampleOf(name))
+						}
+						return appendRivals(document{value: &name})
+					})
 				}
 			}
 			if r.id == "W6" { // the whole row takes seconds, and gigabytes

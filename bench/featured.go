@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/poolio/poolio/internal/jsonfields"
 )
 
 // The manual's page on performance has two tables. This program writes that of single calls, and the programs
@@ -40,7 +42,7 @@ func featureOf(r row) (feature, bool) {
 func withFeatured(page string, outcomes []outcome) (string, error) {
 	for _, o := range outcomes {
 		f, ok := featureOf(o.row)
-		if !ok {
+		if !ok || jsonfields.OnV2 {
 			continue
 		}
 		start := fmt.Sprintf("| %s | %s | ", f.job, f.against)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/poolio/poolio/internal/jsonfields"
 	"github.com/poolio/poolio/internal/measure"
 )
 
@@ -57,6 +58,9 @@ func (o outcome) ratio(e entry) string {
 const tableHead = "| Row | Work | poolio | Against common code | Against the best peer | Limit | Allocated: poolio, common code | Targets |\n" +
 	"|---|---|---|---|---|---|---|---|\n"
 
+// onNewJSON marks what was measured with the second version of encoding/json, which is another rival.
+const onNewJSON = ", on Go 1.27"
+
 // line returns the row's line of the full table.
 func (o outcome) line() string {
 	us := o.entries[0]
@@ -67,7 +71,10 @@ func (o outcome) line() string {
 		return ""
 	}
 	againstCommon := against(common)
-	if _, ok := featureOf(o.row); ok {
+	work := o.work
+	if jsonfields.OnV2 {
+		work += onNewJSON
+	} else if _, ok := featureOf(o.row); ok {
 		againstCommon = inManual
 	}
 	bytes := measure.Size(us.Bytes)
@@ -94,7 +101,7 @@ func (o outcome) line() string {
 		took += fmt.Sprintf("; %s× as fast with `Dirty`", measure.Number(1/o.speedup(e).Median()))
 	}
 	return "| " + strings.Join([]string{
-		o.id, o.work, took, againstCommon, against(peer),
+		o.id, work, took, againstCommon, against(peer),
 		least, bytes, strings.Join(targets, "; "),
 	}, " | ") + " |\n"
 }
@@ -118,9 +125,11 @@ func withTable(page string, rows []row, outcomes []outcome) (string, error) {
 	}
 	var table strings.Builder
 	for _, r := range rows {
-		start := fmt.Sprintf("| %s | %s |", r.id, r.work)
-		if i := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, start) }); i >= 0 {
-			table.WriteString(lines[i])
+		for _, version := range []string{"", onNewJSON} {
+			start := fmt.Sprintf("| %s | %s%s |", r.id, r.work, version)
+			if i := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, start) }); i >= 0 {
+				table.WriteString(lines[i])
+			}
 		}
 	}
 	return before + tableHead + table.String() + rest, nil

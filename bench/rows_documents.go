@@ -23,7 +23,9 @@ func documentRows() (rows []row) {
 		rows = append(rows, row{
 			id: "J6", work: "`Append` of all those documents, " + form.name,
 			targets: []target{{bestPeer, wallTime, 1.2}},
-			rivals:  func(string) []rival { return allDocumentsRivals(form.load) },
+			rivals: func(string) []rival {
+				return inTurn(corpus.Names, func(name string) []rival { return appendRivals(form.load(name)) })
+			},
 		})
 	}
 	return rows
@@ -40,11 +42,11 @@ func untypedDocument(name string) document {
 	return document{value: &value}
 }
 
-// allDocumentsRivals encode each document once in a run, so the larger ones count for more.
-func allDocumentsRivals(load func(name string) document) []rival {
-	all := appendRivals(load(corpus.Names[0]))
-	for _, name := range corpus.Names[1:] {
-		for i, next := range appendRivals(load(name)) {
+// inTurn does the work of each document once in a run, so the larger ones count for more.
+func inTurn(names []string, rivalsOf func(name string) []rival) []rival {
+	all := rivalsOf(names[0])
+	for _, name := range names[1:] {
+		for i, next := range rivalsOf(name) {
 			earlier := all[i].run
 			all[i].run = repeat(func(c *measure.Consumer) {
 				earlier(c, 1)

@@ -146,16 +146,20 @@ func dialNetpoll(address string) net.Conn {
 	return must(netpoll.DialConnection("tcp", address, time.Minute))
 }
 
-// overTCP has a goroutine send the frames over loopback, in large writes.
 func (f frames) overTCP(dial dialer, parse parser) func(*measure.Consumer, int) {
+	return overTCP(f.data, func(n int) int { return n * f.size }, dial, parse)
+}
+
+// overTCP has a goroutine send data again and again over loopback, in large writes, up to the length of n items.
+func overTCP(data []byte, length func(n int) int, dial dialer, parse parser) func(*measure.Consumer, int) {
 	return func(c *measure.Consumer, n int) {
 		l := must(net.Listen("tcp", "127.0.0.1:0"))
 		defer l.Close()
 		near, far := dial(l.Addr().String()), must(l.Accept())
 		var sender sync.WaitGroup
 		sender.Go(func() {
-			for left := n * f.size; left > 0; {
-				left -= must(far.Write(f.data[:min(left, len(f.data))]))
+			for left := length(n); left > 0; {
+				left -= must(far.Write(data[:min(left, len(data))]))
 			}
 		})
 		parse(c, near, n)

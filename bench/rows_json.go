@@ -2,7 +2,11 @@ package main
 
 import (
 	"encoding/json"
+	"go/build"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -33,6 +37,15 @@ func jsonRows() (rows []row) {
 			rows = append(rows, r)
 		}
 	}
+	rows = append(rows, row{
+		id: "J1", work: "JSON of 20,000 integers of mixed lengths and signs, one call each",
+		targets: []target{{"strings.Join", wallTime, 5}},
+		rivals:  func(string) []rival { return integerRivals(integers("mixed"), false) },
+	}, row{
+		id: "J3", work: "JSON of 1,000 records whose text is lines of source code",
+		targets: []target{{"json.Marshal", wallTime, 3}},
+		rivals:  func(string) []rival { return recordRivals(sourceRecords()) },
+	})
 	for _, floats := range []string{"prices", "floats of 17 digits"} {
 		rows = append(rows, row{
 			id: "J3", work: "JSON of 1,000 records with text, a time, tags and " + floats,
@@ -110,14 +123,17 @@ func copyOf[T any](v T) rival {
 	return rival{limit, "a copy", repeat(func(c *measure.Consumer) { c.Use(buf[:copy(buf, text)]) })}
 }
 
-// integers returns the numbers from 0, or random ones of 1 to 10 digits.
+// integers returns the numbers from 0, or random ones of 1 to 10 digits, or mixed ones of 1 to 19 and either sign.
 func integers(order string) []int64 {
 	random := rand.New(rand.NewPCG(1, 2))
 	v := make([]int64, 20_000)
 	for i := range v {
 		v[i] = int64(i)
-		if order == "random" {
+		switch order {
+		case "random":
 			v[i] = random.Int64N(1 << (1 + random.IntN(32)))
+		case "mixed":
+			v[i] = int64(random.Uint64()) >> random.IntN(64)
 		}
 	}
 	return v
@@ -212,6 +228,16 @@ func records(count int, prices bool) []record {
 		if prices {
 			all[i].Price = float64(1+random.IntN(100_000)) / 100
 		}
+	}
+	return all
+}
+
+// sourceRecords have a line of Go's source as their name, and the next five as their text.
+func sourceRecords() []record {
+	source := must(os.ReadFile(filepath.Join(build.Default.GOROOT, "src/net/http/serve_test.go")))
+	lines, all := slices.Collect(strings.Lines(string(source))), records(1000, true)
+	for i := range all {
+		all[i].Name, all[i].Text = lines[6*i], strings.Join(lines[6*i+1:6*i+6], "")
 	}
 	return all
 }

@@ -2,11 +2,14 @@ package main
 
 import (
 	"bytes"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"io"
 	"math/rand/v2"
+	"net/netip"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/bytedance/sonic/encoder"
@@ -34,6 +37,11 @@ func valueRows() (rows []row) {
 			rivals:  func(string) []rival { return call.rivals(orders()) },
 		})
 	}
+	rows = append(rows, row{
+		id: "J4", work: "`Marshal` of 1,000 visits with UUIDs and addresses",
+		targets: []target{{"json.Marshal", wallTime, 2.5}},
+		rivals:  func(string) []rival { return marshalRivals(document{value: new(visits())}) },
+	})
 	for _, p := range prose {
 		rows = append(rows, row{
 			id: "J5", work: "`Append` of 1,000 strings of 200–400 B in " + p.language,
@@ -144,6 +152,36 @@ func respells(text, want []byte) bool {
 			return errors.Is(errA, io.EOF) && errors.Is(errB, io.EOF)
 		}
 	}
+}
+
+// A uuid has the methods that such types have.
+type uuid [16]byte
+
+func (u uuid) MarshalText() ([]byte, error) { return u.AppendText(make([]byte, 0, 36)) }
+
+func (u uuid) AppendText(dst []byte) ([]byte, error) {
+	dst = hex.AppendEncode(dst, u[:4])
+	for _, part := range [...][]byte{u[4:6], u[6:8], u[8:10], u[10:]} {
+		dst = hex.AppendEncode(append(dst, '-'), part)
+	}
+	return dst, nil
+}
+
+type visit struct {
+	ID      uuid       `json:"id"`
+	User    uuid       `json:"user_id"`
+	Address netip.Addr `json:"address"`
+	Path    string     `json:"path"`
+	Status  int        `json:"status"`
+	At      time.Time  `json:"at"`
+}
+
+func visits() []visit {
+	noise, all := bytes.NewBuffer(testio.Bytes(36_000)), make([]visit, 1000)
+	for i, r := range records(len(all), true) {
+		all[i] = visit{uuid(noise.Next(16)), uuid(noise.Next(16)), netip.AddrFrom4([4]byte(noise.Next(4))), "/items/" + r.Tags[0], 200, r.Created}
+	}
+	return all
 }
 
 // excerpts returns 1,000 strings of whole letters from a text, each in memory of its own.

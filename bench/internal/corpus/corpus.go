@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,13 +32,21 @@ func readFile(name string) ([]byte, error) {
 	return os.ReadFile(filepath.Join(string(bytes.TrimSpace(root)), "src/encoding/json/internal/jsontest", name))
 }
 
-// Text returns a document without its white space.
-func Text(name string) ([]byte, error) {
+// Original returns a document as it is.
+func Original(name string) ([]byte, error) {
 	packed, err := readFile("testdata/" + name + ".json.zst")
+	if errors.Is(err, fs.ErrNotExist) {
+		packed, err = readFile("_embed/" + name + ".json.zst") // from Go 1.27
+	}
 	if err != nil {
 		return nil, err
 	}
-	text, err := zstd.DecodeTo(nil, packed)
+	return zstd.DecodeTo(nil, packed)
+}
+
+// Text returns a document without its white space.
+func Text(name string) ([]byte, error) {
+	text, err := Original(name)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
