@@ -161,6 +161,9 @@ func overTCP(data []byte, length func(n int) int, dial dialer, parse parser) fun
 			for left := length(n); left > 0; {
 				left -= must(far.Write(data[:min(left, len(data))]))
 			}
+			if _, ok := near.(*net.TCPConn); ok { // segmentio waits for a full buffer or the end; netpoll would drop what is unread
+				must(0, far.(*net.TCPConn).CloseWrite())
+			}
 		})
 		parse(c, near, n)
 		sender.Wait()

@@ -1,6 +1,7 @@
 package jsontext
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -35,6 +36,10 @@ func Unescape(dst []byte, n int, s string, i int) (written, read int, done bool)
 			dst[n] = unescaped[s[i+1]]
 			n, i = n+1, i+2
 		case c == '\\':
+			if more, read := unescapeUnits(dst[n:], s[i:]); read > 0 {
+				n, i = n+more, i+read
+				continue
+			}
 			r := codeUnit(s[i:])
 			if i += len(`\u0000`); r < 0 {
 				return n, -1, false
@@ -58,6 +63,28 @@ func Unescape(dst []byte, n int, s string, i int) (written, read int, done bool)
 	return n, i, false
 }
 
+// unescapeUnits is a loop of its own for text that has all its letters as \u escapes. It stops at a surrogate.
+func unescapeUnits(dst []byte, s string) (written, read int) {
+	for len(dst)-written >= 2*Slack && len(s)-read >= 8 {
+		w := Word(s[read:])
+		r := uint32(hexadecimal[byte(w>>16)])<<12 | uint32(hexadecimal[byte(w>>24)])<<8 |
+			uint32(hexadecimal[byte(w>>32)])<<4 | uint32(hexadecimal[byte(w>>40)])
+		if uint16(w) != '\\'|'u'<<8 || r > 0xffff || r&0xf800 == 0xd800 {
+			break
+		}
+		text, size := 0x8080e0|r>>12|r<<2&0x3f00|r<<16&0x3f0000, 3
+		if r < 0x800 {
+			text, size = 0x80c0|r>>6|r<<8&0x3f00, 2
+		}
+		if r < utf8.RuneSelf {
+			text, size = r, 1
+		}
+		binary.LittleEndian.PutUint32(dst[written:], text)
+		written, read = written+size, read+len(`\u0000`)
+	}
+	return written, read
+}
+
 // codeUnit returns the number in the \u escape that s begins with, or else a negative one.
 func codeUnit(s string) rune {
 	if len(s) < len(`\u0000`) || s[0] != '\\' || s[1] != 'u' {
@@ -66,13 +93,18 @@ func codeUnit(s string) rune {
 	return rune(hexadecimal[s[2]])<<12 | rune(hexadecimal[s[3]])<<8 | rune(hexadecimal[s[4]])<<4 | rune(hexadecimal[s[5]])
 }
 
-// SkipIndent is SkipSpace for a run that is likely to be a line's end and its indentation.
+// SkipIndent is SkipSpace for a run that is likely to be one space, or a line's end and its indentation. Such runs are
+// too short to pay for a call of vector code.
 func SkipIndent(s string, i int) int {
+	if i+1 < len(s) && s[i] == ' ' && s[i+1] > ' ' {
+		return i + 1
+	}
 	for i < len(s) && s[i] <= ' ' && spaces>>s[i]&1 != 0 {
-		if i++; len(s)-i >= 16 {
-			const eightSpaces = 0x2020202020202020
-			first, second := bits.TrailingZeros64(Word(s[i:])^eightSpaces), bits.TrailingZeros64(Word(s[i+8:])^eightSpaces)
-			i += (first + second&-(first>>6)) / 8
+		for i++; len(s)-i >= 8; i += 8 {
+			if others := Word(s[i:]) ^ 0x2020202020202020; others != 0 {
+				i += bits.TrailingZeros64(others) / 8
+				break
+			}
 		}
 	}
 	return i
