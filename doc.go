@@ -51,7 +51,7 @@
 //
 // # Other packages
 //
-//   - jsonbuf replaces json.Marshal, and builds JSON in pooled blocks.
+//   - jsonbuf replaces encoding/json, and builds JSON in pooled blocks.
 //   - httpbuf reads and sends the bodies of net/http.
 //   - spool holds a body of any size in bounded memory.
 //   - fanout sends one stream to many subscribers.

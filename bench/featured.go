@@ -27,6 +27,7 @@ var features = []feature{
 	{"Frames of 1 KiB, borrowed, over TCP", "Parse a flood of 1 KiB frames from TCP", "`bufio` and `make`"},
 	{"Lines of Go source from a file, by `Scanner.Bytes`", "Scan lines of source code from a cached file", "`bufio.Scanner`"},
 	{"`Append` of 100 nested orders with tags, times, pointers and maps", "Encode 100 nested structs into a reused slice", "`json.Marshal`"},
+	{"`Unmarshal` of 100 nested orders, typed", "Decode them into new structs", "`json.Unmarshal`"},
 	{"`Pipe`, a write of 100 B", "Pass 100 B writes between two goroutines", "`io.Pipe`"},
 }
 

@@ -2,9 +2,12 @@ package jsonbuf_test
 
 import (
 	"fmt"
+	"io"
 	"log"
 	"os"
+	"strings"
 
+	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/jsonbuf"
 )
 
@@ -63,4 +66,39 @@ func ExampleEncoder() {
 	// {
 	//   "query": "a < b"
 	// }
+}
+
+func ExampleUnmarshal() {
+	type order struct {
+		Item  string `json:"item"`
+		Count int    `json:"count"`
+	}
+	var request order
+	if err := jsonbuf.Unmarshal([]byte(`{"item": "thé vert", "count": 2}`), &request); err != nil {
+		log.Fatal(err)
+	}
+	reply, err := jsonbuf.Marshal(map[string]order{"accepted": request})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%s\n", reply)
+	// Output: {"accepted":{"item":"thé vert","count":2}}
+}
+
+func ExampleDecoder() {
+	lines := strings.NewReader(`{"level":"info"}` + "\r\n" + `{"level":"error"}`)
+	d := jsonbuf.NewDecoder(lines, poolio.WithLimit(1<<20))
+	defer d.Release()
+	for {
+		var record struct{ Level string }
+		if err := d.Decode(&record); err == io.EOF {
+			break
+		} else if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(record.Level)
+	}
+	// Output:
+	// info
+	// error
 }

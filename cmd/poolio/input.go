@@ -25,10 +25,11 @@ type input struct {
 	partial bool // there is more than maxInput
 
 	// These are made when a job first asks.
-	framed  []byte        // data as frames
-	bodies  []poolio.View // data in pooled blocks
-	records []record      // its start as text
-	output  *scratchFile
+	framed    []byte        // data as frames
+	bodies    []poolio.View // data in pooled blocks
+	records   []record      // its start as text
+	documents [][]byte      // those as JSON
+	output    *scratchFile
 
 	path      string // of a regular file that holds just data
 	temporary bool   // path is a copy, which close removes

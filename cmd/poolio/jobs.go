@@ -2,12 +2,14 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"io"
 	"os"
 	"slices"
 
 	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/internal/measure"
+	"github.com/poolio/poolio/jsonbuf"
 )
 
 // A job is something that programs do with bytes, done in two ways.
@@ -102,6 +104,11 @@ var jobs = []job{
 		"json", "make JSON of its first 8 MB, in documents of 100 records with 100 bytes of text",
 		way{"json.Marshal", inPages(encodeUsual)},
 		way{"jsonbuf.Builder", inPages(encode)},
+	},
+	{
+		"decode", "turn that JSON into records again",
+		way{"json.Unmarshal", fromDocuments(json.Unmarshal)},
+		way{"jsonbuf.Unmarshal", fromDocuments(jsonbuf.Unmarshal)},
 	},
 }
 
