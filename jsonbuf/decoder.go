@@ -13,8 +13,9 @@ import (
 // A Decoder reads JSON values from a reader, as a [json.Decoder] does, with the same results and errors. It returns
 // each value as soon as its last byte has come, or for a bare number the byte after it.
 //
-// It holds no block once only white space is buffered, and waits as a [poolio.Reader] does. So Release is only for
-// leaving it with values unread. A Decoder is for one goroutine at a time.
+// It holds no block once only white space is buffered, and waits as a [poolio.Reader] does. Nor does it after its
+// first value, an error in a value, or Buffered. So Release is only for leaving it in the middle of a stream.
+// A Decoder is for one goroutine at a time.
 type Decoder struct{ s jsondec.Stream }
 
 // NewDecoder returns a Decoder that reads from r. It honours [poolio.WithPool], and [poolio.WithLimit], which bounds
@@ -45,7 +46,8 @@ func (d *Decoder) More() bool { return d.s.More() }
 // InputOffset returns the place in the input where the last token ended.
 func (d *Decoder) InputOffset() int64 { return d.s.InputOffset() }
 
-// Buffered returns a reader of the bytes that have been read from the source and not decoded. They are a copy.
+// Buffered returns a reader of the bytes that have been read from the source and not decoded. It is valid until the
+// next call that reads. Of a run of white space it has at most 64 KiB.
 func (d *Decoder) Buffered() io.Reader { return d.s.Buffered() }
 
 // Release returns the blocks, and drops the unread bytes. It does not close the source. Decode and Token then return

@@ -3,8 +3,10 @@ package jsonbuf_test
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net"
+	"os"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -90,7 +92,6 @@ func TestDecoderHoldsNothingAfterAnErrorThatSticks(t *testing.T) {
 	}
 }
 
-
 func TestReleasedDecoderSaysSo(t *testing.T) {
 	for _, text := range []string{"1 2 3", "} 1"} {
 		d := jsonbuf.NewDecoder(strings.NewReader(text), poolio.WithPool(pooliotest.NewPool(t)))
@@ -151,5 +152,62 @@ func TestNoResultPointsIntoAView(t *testing.T) {
 				t.Errorf("got  %.300s\nwant %.300s", got, want)
 			}
 		}
+	}
+}
+
+func TestDecoderThatIsLeftEarlyHoldsNoBlock(t *testing.T) {
+	for name, use := range map[string]func(*jsonbuf.Decoder){
+		"one value": func(d *jsonbuf.Decoder) { _ = d.Decode(new(int)) },
+		"an error":  func(d *jsonbuf.Decoder) { _, _ = d.Decode(new(int)), d.Decode(new(string)) },
+		"Buffered":  func(d *jsonbuf.Decoder) { _, _, _ = d.Decode(new(int)), d.Decode(new(int)), d.Buffered() },
+	} {
+		pool := pooliotest.NewPool(t)
+		use(jsonbuf.NewDecoder(&cutSource{"1\n2\n3\n", 3, -1}, poolio.WithPool(pool)))
+		if held := pool.Stats().InUse; held > 0 {
+			t.Errorf("after %s it holds %d bytes", name, held)
+		}
+	}
+}
+
+func TestDecoderTakesAValueOfMostOfItsBudget(t *testing.T) {
+	want := strings.Repeat("x", 700_000)
+	var got string
+	d := jsonbuf.NewDecoder(strings.NewReader(marshal(want)), poolio.WithPool(poolio.NewPool(poolio.PoolConfig{Budget: 1 << 20})))
+	if err := d.Decode(&got); err != nil || got != want {
+		t.Errorf("%d bytes, and %v", len(got), err)
+	}
+}
+
+func TestDecoderKeepsItsBoundsAfterATimeout(t *testing.T) {
+	for want, bound := range map[error]poolio.Option{
+		poolio.ErrTooLarge: poolio.WithLimit(1000),
+		poolio.ErrBudget:   poolio.WithPool(poolio.NewPool(poolio.PoolConfig{Budget: 200_000})),
+	} {
+		source := &cutSource{`["` + strings.Repeat(" ", 2_000_000), 10_000, 1}
+		d := jsonbuf.NewDecoder(source, bound)
+		_, _ = d.Token()
+		_, _ = d.Token()
+		if _, err := d.Token(); !errors.Is(err, want) && !errors.Is(err, os.ErrDeadlineExceeded) || len(source.text) < 1_500_000 {
+			t.Errorf("%v with %d bytes unread, want %v", err, len(source.text), want)
+		}
+	}
+}
+
+func TestDecoderGoesOnAfterAMethodsPanic(t *testing.T) {
+	d := jsonbuf.NewDecoder(strings.NewReader(`{"a":1} 2`), poolio.WithPool(pooliotest.NewPool(t)))
+	func() {
+		defer func() { _ = recover() }()
+		_ = d.Decode(&releaser{func() { panic("method") }})
+	}()
+	var next int
+	if err := d.Decode(&next); err != nil || next != 2 {
+		t.Errorf("%d, %v", next, err)
+	}
+}
+
+func TestSourcesErrorPassesUnchanged(t *testing.T) {
+	want := fmt.Errorf("upstream: %w", json.Unmarshal([]byte("{"), new(int)))
+	if err := jsonbuf.NewDecoder(io.MultiReader(strings.NewReader("[1,"), iotest.ErrReader(want))).Decode(new(any)); !errors.Is(err, want) {
+		t.Errorf("got %v", err)
 	}
 }

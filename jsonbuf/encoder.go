@@ -78,7 +78,9 @@ func (e *Encoder) Encode(v any) error {
 		_, _ = document.WriteTo(new(foreign.Keeper)) // the call may still be running
 	} else {
 		clear(e.indented) // the pool may be one that wipes its blocks
-		e.indented = e.indented[:0]
+		if e.indented = e.indented[:0]; cap(e.indented) > streamSize {
+			e.indented = nil
+		}
 	}
 	return e.err
 }

@@ -33,6 +33,9 @@ func TestDecodingTakesMemoryInProportionToItsInput(t *testing.T) {
 		"long, short lists": func(n int) string {
 			return `{"Links":[` + strings.Repeat(`{"Links":[{},{},{},{}]},{"Links":[{}]},`, n/40) + `{}]}`
 		},
+		"lists in lists": func(n int) string {
+			return `{"Links":[{"Links":[` + strings.Repeat("{},", 300) + "{}]}," + strings.Repeat(`{"Links":[`, 2000) + strings.Repeat("]}", 2000) + "]}" + strings.Repeat(" ", n)
+		},
 		"white space": func(n int) string { return strings.Repeat(" ", n/2) + "{" + strings.Repeat("\n", n/2) + "}" },
 	} {
 		for call, decode := range map[string]func(string) error{

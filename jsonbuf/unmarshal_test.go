@@ -8,8 +8,10 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/poolio/poolio/internal/testio"
@@ -299,4 +301,64 @@ func TestNumbersAreReadAsStrconvDoes(t *testing.T) {
 		compareUnmarshal(t, b.String()+"]", new([]float64), new([]float64))
 		compareUnmarshal(t, b.String()+"]", new([]float32), new([]float32))
 	}
+}
+
+// A chooser picks the type of its sibling, through a pointer back to their struct.
+type chooser struct{ body *any }
+
+func (c *chooser) UnmarshalText(text []byte) error {
+	*c.body = new(struct{ N int })
+	methodCalls = append(methodCalls, string(text))
+	return nil
+}
+
+func TestMethodThatChangesItsTargetIsCalledOnce(t *testing.T) {
+	for n, fails := range map[string]bool{`1`: false, `"x"`: true} {
+		var v struct {
+			Kind chooser
+			Body any
+		}
+		v.Kind.body, methodCalls = &v.Body, nil
+		if err := jsonbuf.Unmarshal([]byte(`{"Kind":"a","Body":{"N":`+n+`}}`), &v); (err != nil) != fails || len(methodCalls) != 1 {
+			t.Errorf("%s: %v, after %d calls", n, err, len(methodCalls))
+		}
+	}
+}
+
+// The race detector would see a read or a write of the counter.
+func TestUnmarshalTouchesOnlyMembers(t *testing.T) {
+	var v struct {
+		hits int
+		A, B int
+	}
+	var counting sync.WaitGroup
+	counting.Go(func() { v.hits++ })
+	err := jsonbuf.Unmarshal([]byte(`{"A":1,"B":"x"}`), &v)
+	if counting.Wait(); err == nil || v.hits != 1 || v.A != 1 {
+		t.Errorf("%+v, %v", v, err)
+	}
+}
+
+func TestDecodedBytesHaveNoOthersBehindThem(t *testing.T) {
+	_ = jsonbuf.Unmarshal([]byte(`{"A":"a","password":"secret secret secret secret secret"}`), new(struct{ A string }))
+	var got []byte
+	if err := jsonbuf.Unmarshal([]byte(`"`+strings.Repeat(`\n`, 40)+`QQ=="`), &got); err != nil || string(bytes.TrimRight(got[:cap(got)], "\x00")) != "A" {
+		t.Errorf("%q, %v", got[:cap(got)], err)
+	}
+}
+
+func TestDecodedMemoryTakesAFinalizer(t *testing.T) {
+	var v struct {
+		S     string
+		Pairs []struct{ X, Y int64 }
+		Ints  []int
+		P     *int
+	}
+	if err := jsonbuf.Unmarshal([]byte(`{"S":"a","Pairs":[{}],"Ints":[1],"P":1}`), &v); err != nil {
+		t.Fatal(err)
+	}
+	// These end the process at a pointer that the runtime does not allow.
+	runtime.SetFinalizer(&v.Pairs[0], func(*struct{ X, Y int64 }) {})
+	runtime.SetFinalizer(&v.Ints[0], func(*int) {})
+	runtime.SetFinalizer(v.P, func(*int) {})
 }

@@ -56,9 +56,6 @@ func (d *decoder) check(n *node, p pointer, i int) int {
 	case i < 0 || n.kind == kindStandard:
 		return fail
 	case n.kind == kindEmbedded:
-		if n.unexported && pointee(p) == nil {
-			return fail
-		}
 		return d.check(n.elem, within(pointee(p), n.offset), i)
 	case n.kind == kindInterface:
 		return d.checkInterface(n, p, c, i)
@@ -106,7 +103,7 @@ func (d *decoder) checkInterface(n *node, p pointer, c byte, i int) int {
 		// An earlier member with the same key may leave the interface nil, so the value has to suit that too.
 		switch target, at := held(n, p); {
 		case at == nil:
-		case target == nil || c != 'n' && d.check(target, at, i) < 0:
+		case target == nil || c != 'n' && d.checkHeld(target, at, i) < 0:
 			return fail
 		}
 	}
@@ -132,6 +129,18 @@ func (d *decoder) checkInterface(n *node, p pointer, c byte, i int) int {
 	}
 	_, end := jsontext.ParseFloat(d.text, i, 64)
 	return end
+}
+
+// checkHeld gives up at a long chain of such pointers, since each makes all that is inside it be checked twice.
+func (d *decoder) checkHeld(n *node, p pointer, i int) int {
+	const mostHeld = 4
+	if d.inHeld == mostHeld {
+		return fail
+	}
+	d.inHeld++
+	i = d.check(n, p, i)
+	d.inHeld--
+	return i
 }
 
 func (d *decoder) checkElements(n *node, p pointer, i int) int {

@@ -166,7 +166,9 @@ func (d *decoder) growth(n *node, count, i int) int {
 	if count > 0 {
 		return count
 	}
-	return max(1, min(int(d.lengths[n.slot]), min(mostGuessed, 4*(len(d.text)-i))/int(n.elem.size+1)))
+	last := int(d.lengths[n.slot])
+	d.lengths[n.slot] = 0 // so that a list inside this one does not take the same guess
+	return max(1, min(last, min(mostGuessed, 4*(len(d.text)-i))/int(n.elem.size+1)))
 }
 
 // flatSlice reads elements that have no pointers, from the first.
@@ -187,7 +189,7 @@ func (d *decoder) flatSlice(elem *node, h *sliceHeader, i int) int {
 		used, count = used+elem.size, count+1
 	}
 	var first pointer
-	if all := d.flat[:(used+7)/8]; used <= maxInSlab {
+	if all := d.flat[:(used+7)/8]; used <= maxInSlab && elem.size < 16 { // the runtime allows a finalizer inside memory only for so little
 		first = d.slab.words(8 * len(all))
 		copy(bytesAt(first, used), bytesAt(addressOf(&all[0]), used))
 	} else {

@@ -26,6 +26,8 @@ type decoder struct {
 	// Until the text has been checked, no method of the user's may be called.
 	root    *node
 	checked bool
+	called  bool // one has been
+	inHeld  int  // how many pointers in interfaces the check is inside
 	failure failure
 
 	scratch
@@ -45,7 +47,7 @@ func decode(text []byte, v any, o Options) (int, error) {
 		return fail, nil
 	}
 	d := decoders.Get().(*decoder)
-	d.text, d.Options, d.root, d.checked, d.depth = asString(text), o, n, false, o.Outside
+	d.text, d.Options, d.root, d.checked, d.called, d.depth = asString(text), o, n, false, false, o.Outside
 	end, err := d.run(n, p)
 	d.text = ""
 	d.scratch.trim()
@@ -54,7 +56,7 @@ func decode(text []byte, v any, o Options) (int, error) {
 }
 
 func (d *decoder) run(n *node, p pointer) (int, error) {
-	if !isZero(bytesAt(p, n.size)) && !d.checkAll(p) {
+	if !n.isZero(p) && !d.checkAll(p) {
 		return fail, nil
 	}
 	end := d.value(n, p, 0)
@@ -64,20 +66,9 @@ func (d *decoder) run(n *node, p pointer) (int, error) {
 	case d.ends(end):
 		return end, nil
 	case !d.checked:
-		n.valueAt(p).SetZero()
+		n.setZero(p)
 	}
 	return fail, nil
-}
-
-func isZero(p []byte) bool {
-	var some uint64
-	for ; len(p) >= 8; p = p[8:] {
-		some |= jsontext.Word(p)
-	}
-	for _, c := range p {
-		some |= uint64(c)
-	}
-	return some == 0
 }
 
 // ends reports whether a value that was read up to i is over there.
@@ -175,17 +166,17 @@ func (d *decoder) value(n *node, p pointer, i int) int {
 func (d *decoder) other(n *node, p pointer, c byte, i int) int {
 	switch n.kind {
 	case kindInterface:
-		if target, at := held(n, p); target != nil {
+		switch target, at := held(n, p); {
+		case d.called && at != nil && !d.suits(n, p, c, i):
+			return d.changedByMethod(n, p, i)
+		case target != nil:
 			return d.value(target, at, i)
-		} else if !n.hasMethods && at == nil {
+		case !n.hasMethods && at == nil:
 			*as[any](p), i = d.anyValue(i)
 			return i
 		}
 	case kindEmbedded:
 		if *as[pointer](p) == nil {
-			if n.unexported {
-				return fail
-			}
 			*as[pointer](p) = reflect.New(n.typ).UnsafePointer()
 		}
 		return d.value(n.elem, add(*as[pointer](p), n.offset), i)
@@ -362,7 +353,7 @@ func (d *decoder) base64(i int) ([]byte, int) {
 	if err != nil {
 		return nil, fail
 	}
-	return data[:n], end
+	return data[:n:n], end // the rest of a slab is anybody's
 }
 
 // skip passes any value.

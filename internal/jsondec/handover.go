@@ -2,6 +2,7 @@ package jsondec
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -23,7 +24,8 @@ type standard struct {
 	// go by the bytes that were scanned for values.
 	moreOffset, moreScanned int64
 
-	taken int // from the source, in this call
+	taken     int // from the source, in this call
+	sourceErr error
 
 	space   []byte // before the value that is being read; the offsets of its errors count that
 	inSpace bool
@@ -75,6 +77,7 @@ func (s *Stream) handOver() *standard {
 func (std *standard) Read(p []byte) (n int, err error) {
 	if len(std.pending) == 0 {
 		err = std.refill()
+		std.sourceErr = cmp.Or(err, std.sourceErr)
 	}
 	n = copy(p, std.pending)
 	std.pending = std.pending[n:]
@@ -88,8 +91,13 @@ func (std *standard) refill() (err error) {
 		err, s.failed = s.failed, nil
 		return err
 	}
-	if std.taken > s.limit {
+	// The json.Decoder holds all of that in ordinary memory. Some may be white space before the value.
+	if held := std.taken - maxPassed; held > s.limit {
 		s.err = mem.LimitError(s.limit)
+	} else {
+		s.err = s.pool.CanEverHold(int64(held))
+	}
+	if s.err != nil {
 		return s.err
 	}
 	for s.in.Len() == 0 && err == nil {
@@ -97,7 +105,7 @@ func (std *standard) refill() (err error) {
 	}
 	s.in.JoinForPeek(s.in.Len())
 	std.pending = bytes.Clone(s.in.Front())
-	std.taken += len(bytes.TrimLeft(std.pending, " \t\r\n"))
+	std.taken += len(std.pending)
 	s.in.Clear()
 	return err
 }
@@ -126,7 +134,7 @@ func (std *standard) decode(v any) error {
 		s.err = mem.LimitError(s.limit)
 		return s.err
 	}
-	return std.s.decodeByStandard(std.space, raw, v)
+	return std.s.byStandard(std.space, raw, v)
 }
 
 // noteSpace follows the bytes that come before a value.
@@ -163,6 +171,9 @@ func (std *standard) buffered() []byte {
 // locate returns a syntax error with its offset in the whole input. One that sticks is of a value, which making the
 // call again shows.
 func (std *standard) locate(err error, again func() error) error {
+	if err == nil || errors.Is(err, std.sourceErr) {
+		return err
+	}
 	var wrongType *json.UnmarshalTypeError
 	if onV2 && errors.As(err, &wrongType) { // of a number that Token read
 		wrongType.Offset += std.moreOffset

@@ -30,6 +30,7 @@ func (d *decoder) raw(n *node, p pointer, i int) int {
 		*as[[]byte](p) = own
 		return end
 	}
+	d.called = true
 	return d.failure.after(box(n.jsonMethod, p).UnmarshalJSON(own), false, end)
 }
 
@@ -39,7 +40,20 @@ func (d *decoder) callText(n *node, p pointer, text string, end int) int {
 	if copy(own, text); end < 0 || !d.checkAll(nil) {
 		return fail
 	}
+	d.called = true
 	return d.failure.after(box(n.textMethod, p).UnmarshalText(own), true, end)
+}
+
+// suits checks the value of an interface again, after a method has had the chance to put a pointer there.
+func (d *decoder) suits(n *node, p pointer, c byte, i int) bool {
+	defer func(depth int) { d.depth = depth }(d.depth)
+	return d.checkInterface(n, p, c, i) >= 0
+}
+
+// changedByMethod leaves just that value to encoding/json, which would otherwise call the earlier methods again.
+func (d *decoder) changedByMethod(n *node, p pointer, i int) int {
+	end := d.skip(i)
+	return d.failure.after(d.byStandard(nil, asBytes(d.text[i:end]), n.valueAt(p).Addr().Interface()), false, end)
 }
 
 // A failure is the error of a user's method. It ends the decoding, but in the second version of encoding/json that

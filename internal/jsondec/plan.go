@@ -58,7 +58,6 @@ type node struct {
 	textMethod encoding.TextUnmarshaler // likewise nil pointers, which get the address before each call
 
 	hasMethods bool // for kindInterface
-	unexported bool // for kindEmbedded: it cannot be set
 }
 
 var (
@@ -217,7 +216,10 @@ func (f *field) place(t reflect.Type, declared jsonfields.Field) {
 		f.embedders = append(f.embedders, step.Name)
 		if t.Kind() == reflect.Pointer {
 			t = t.Elem()
-			*node = newEmbedded(t, !step.IsExported())
+			if *node = newEmbedded(t); !step.IsExported() { // which cannot be set if it is nil
+				(*node).kind = kindStandard
+				return
+			}
 			node, offset = &(*node).elem, &(*node).offset
 		}
 	}
@@ -227,9 +229,7 @@ func (f *field) place(t reflect.Type, declared jsonfields.Field) {
 	}
 }
 
-func newEmbedded(t reflect.Type, unexported bool) *node {
-	return &node{kind: kindEmbedded, typ: t, unexported: unexported}
-}
+func newEmbedded(t reflect.Type) *node { return &node{kind: kindEmbedded, typ: t} }
 
 // quoted returns the node for a scalar in a string, or for a pointer to one.
 func quoted(n *node) *node {

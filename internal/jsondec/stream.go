@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"slices"
 
 	"github.com/poolio/poolio/internal/input"
 	"github.com/poolio/poolio/internal/jsontext"
@@ -33,6 +34,7 @@ type Stream struct {
 
 	failed  error // of the source, which a call has yet to return
 	err     error // that has stuck
+	sawEnd  bool  // a bare number has been ended by io.EOF
 	scanned int64 // the bytes that json.Decoder would count for the offset of a syntax error
 
 	std     *standard
@@ -161,6 +163,29 @@ func (s *Stream) value(v any, space []byte, forToken bool) (done bool, err error
 	if onV2 {
 		o.Outside = len(s.open)
 	}
+	returned := false
+	defer func() {
+		if !returned {
+			s.skipAfterPanic(o.Outside)
+		}
+	}()
+	done, err = s.readValue(v, space, forToken, o)
+	returned = true
+	return done, err
+}
+
+// skipAfterPanic consumes a value whose method has panicked, as json.Decoder does. If the source has, it does nothing.
+func (s *Stream) skipAfterPanic(outside int) {
+	scanner, text := jsontext.Scanner{Outside: outside}, s.in.Front()
+	if end, status := scanner.Scan(text, 0); status == jsontext.Complete || s.sawEnd && scanner.EndsHere(text, end) {
+		s.in.Advance(end)
+		s.endValue()
+		s.consume(end)
+	}
+	s.in.Unpool()
+}
+
+func (s *Stream) readValue(v any, space []byte, forToken bool, o Options) (done bool, err error) {
 	// Mostly all of it has come, and decoding finds its end.
 	end := s.in.Parse(s.limit+1, func(text []byte) (end int) {
 		if len(text) > s.limit && text[0] != '-' && text[0]-'0' > 9 { // only a number needs the byte after it
@@ -178,7 +203,7 @@ func (s *Stream) value(v any, space []byte, forToken bool) (done bool, err error
 			if n, err = decode(text, v, o); n != fail {
 				return n
 			}
-			if err = s.decodeByStandard(space, text, v); err != nil && forToken {
+			if err = s.byStandard(space, text, v); err != nil && forToken {
 				return fail
 			}
 			return len(text)
@@ -190,8 +215,13 @@ func (s *Stream) value(v any, space []byte, forToken bool) (done bool, err error
 	if s.scanned += int64(len(space) + end); !forToken {
 		s.scanned += s.unkept
 	}
+	// Many programs stop after one value or at an error, whatever follows, and never call Release. And a few bytes
+	// should not keep a long value's block.
+	leaves := s.offset == 0 || err != nil || end > mem.DefaultSize
 	s.endValue()
-	s.consume(end)
+	if s.consume(end); leaves {
+		s.in.Unpool()
+	}
 	return true, err
 }
 
@@ -216,10 +246,10 @@ func (s *Stream) awaitValue(outside int) (int, error) {
 			if s.failed = s.in.TakeErr(); s.failed != io.EOF || !scanner.EndsHere(text, at) {
 				return fail, nil
 			}
-			s.failed = nil
+			s.failed, s.sawEnd = nil, true
 			return at, nil
 		default:
-			if refusal := s.in.Fill(s.in.WantMore(s.limit + 1)); refusal != nil {
+			if refusal := s.fill(); refusal != nil {
 				return fail, refusal
 			}
 		}
@@ -227,25 +257,29 @@ func (s *Stream) awaitValue(outside int) (int, error) {
 	return fail, s.err
 }
 
-// decodeByStandard has encoding/json decode a whole value.
-func (s *Stream) decodeByStandard(space, text []byte, v any) error {
-	d := json.NewDecoder(io.MultiReader(bytes.NewReader(space), bytes.NewReader(text)))
-	s.configure(d)
-	return d.Decode(v)
+// fill reads more of a value. If the budget has no room for a larger block beside the present one, but would in its
+// place, the bytes wait in ordinary memory between the two.
+func (s *Stream) fill() error {
+	want := s.in.WantMore(s.limit + 1)
+	err := s.in.Fill(want)
+	if have := s.in.Len(); err != nil && s.pool.Affords(have/4+mem.DefaultSize) {
+		s.in.Unpool()
+		err = s.in.Fill(want)
+	}
+	return err
 }
 
-func (s *Stream) configure(d *json.Decoder) {
-	if s.UseNumber {
-		d.UseNumber()
-	}
-	if s.DisallowUnknownFields {
-		d.DisallowUnknownFields()
+// afterEnd is for a call that may read on after an io.EOF has stuck. Only a json.Decoder knows if it does.
+func (s *Stream) afterEnd() {
+	if s.err == io.EOF {
+		s.err, s.failed = nil, io.EOF
+		_ = s.handOver().decode(nil) // which is that error
 	}
 }
 
 // Token reads the next token.
 func (s *Stream) Token() (json.Token, error) {
-	if s.err != nil {
+	if s.afterEnd(); s.err != nil {
 		return nil, s.err
 	}
 	if s.std != nil {
@@ -276,8 +310,10 @@ func (s *Stream) bracket(c byte) {
 		s.open, s.place = append(s.open, c), afterBrace
 	default:
 		s.open, s.place = s.open[:len(s.open)-1], atTop
-		if len(s.open) > 0 {
-			s.place = map[bool]place{true: afterElement, false: afterMember}[s.open[len(s.open)-1] == '[']
+		if n := len(s.open); n > 0 && s.open[n-1] == '[' {
+			s.place = afterElement
+		} else if n > 0 {
+			s.place = afterMember
 		}
 	}
 	s.in.Advance(1)
@@ -286,7 +322,7 @@ func (s *Stream) bracket(c byte) {
 
 // More reports whether the container, or the input, has another value.
 func (s *Stream) More() bool {
-	if s.std != nil {
+	if s.afterEnd(); s.std != nil {
 		return s.std.more()
 	}
 	if s.err != nil {
@@ -323,12 +359,16 @@ func (s *Stream) InputOffset() int64 {
 	return s.offset + int64(s.peeked)
 }
 
-// Buffered returns a copy of the bytes that have been read and not consumed.
+// Buffered returns the bytes that have been read and not consumed. It moves them to ordinary memory, since the caller
+// may be about to leave with them.
 func (s *Stream) Buffered() io.Reader {
-	s.in.JoinForPeek(s.in.Len())
-	var unread []byte
+	s.in.Unpool()
+	before := s.passed
 	if s.std != nil {
-		unread = s.std.buffered()
+		before = s.std.buffered()
 	}
-	return bytes.NewReader(append(append(unread, s.passed...), s.in.Front()...))
+	if len(before) == 0 {
+		return bytes.NewReader(s.in.Front())
+	}
+	return bytes.NewReader(slices.Concat(before, s.in.Front()))
 }

@@ -12,6 +12,7 @@ package jsondec
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 
 	"github.com/poolio/poolio/internal/jsonfields"
 )
@@ -32,4 +33,24 @@ func Unmarshal(data []byte, v any) error {
 		return err
 	}
 	return json.Unmarshal(bytes.Clone(data), v)
+}
+
+// byStandard has encoding/json decode a whole value, as a json.Decoder would after the given white space.
+func (o Options) byStandard(space, text []byte, v any) error {
+	own := slices.Concat(space, text)
+	if !o.UseNumber && !o.DisallowUnknownFields && !onV2 { // this is quicker, and its errors have the same offsets
+		return json.Unmarshal(own, v)
+	}
+	d := json.NewDecoder(bytes.NewReader(own))
+	o.configure(d)
+	return d.Decode(v)
+}
+
+func (o Options) configure(d *json.Decoder) {
+	if o.UseNumber {
+		d.UseNumber()
+	}
+	if o.DisallowUnknownFields {
+		d.DisallowUnknownFields()
+	}
 }
