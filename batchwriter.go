@@ -12,9 +12,11 @@ import (
 // in batches. Each Write is one record. A record is never split across two calls on the
 // sink, and the sink gets one call at a time.
 //
-// While one batch is being written the next one fills, and after that writers wait. Once
-// a write has failed, a timed one too, every later call returns its error, unless there is an
-// [BatchWriter.OnError].
+// While one batch is being written the next one fills, and after that writers wait.
+//
+// It outlives a failed write, as a logger on a bare file does. The records of which the sink took nothing are dropped,
+// and one of which it took a part is finished before any other. The failure is reported by the next Write, and by the
+// next Flush, Sync or Close; or else to [BatchWriter.OnError].
 //
 // An empty BatchWriter holds no block, timer or goroutine. End with Close, which reports
 // whether the last records arrived. A BatchWriter is safe for concurrent use.
@@ -25,42 +27,37 @@ type BatchWriter struct{ b output.Batcher }
 // by itself.
 //
 // A size of zero or less means the most that [NewWriter] would buffer for w. With a maxDelay of zero or
-// less, each record is written at once. It honours [WithPool].
+// less, each record is written at once. On a pipe the size is at most PIPE_BUF, so that the records of several processes
+// do not mix. It honours [WithPool].
 func NewBatchWriter(w io.Writer, size int, maxDelay time.Duration, opts ...Option) *BatchWriter {
 	b := new(BatchWriter)
 	b.b.Open(foreign.NewSink(w), resolve(opts).Pool, checkedWriterSize(size), maxDelay)
 	return b
 }
 
-// Write adds the record p, all of it or none. A nil error means that the record was
-// accepted; Flush and Close tell whether it was written.
+// Write adds the record p, all of it or none, and its count says which. Flush and Close tell whether it was written. An
+// error with the full count is that of an earlier write.
 func (b *BatchWriter) Write(p []byte) (int, error) { return b.b.Write(p) }
 
 // WriteString is like Write.
 func (b *BatchWriter) WriteString(s string) (int, error) { return b.b.WriteString(s) }
 
-// Flush returns when every record that was accepted before the call has been written.
+// Flush returns when every record that was accepted before the call has been written or dropped. Its error is that of a
+// write that it waited for, or of an earlier one that neither OnError nor a Flush has reported.
 func (b *BatchWriter) Flush() error { return b.b.Flush() }
 
 // Sync is Flush, and then the sink's Sync if it has one. So b is a WriteSyncer for zap, whose last words at
-// Fatal reach the file. An error of the sink's Sync, such as a terminal's, does not stick.
+// Fatal reach the file.
 func (b *BatchWriter) Sync() (err error) { return b.b.Sync() }
 
-// Close writes the accepted records, and returns the first error of any write; with OnError, that of one that it
-// waited for. The sink gets no call after Close has returned, and is not closed. Writers that were waiting, and
+// Close writes the accepted records, and reports a failure as Flush does. A record that it cannot
+// finish counts as dropped. The sink gets no call after Close has returned, and is not closed. Writers that were waiting, and
 // the other methods, then get [ErrReleased]. A second Close does nothing, and returns nil.
 func (b *BatchWriter) Close() error { return b.b.Close() }
 
-// OnError makes b go on after a failed write, such as to a full disk. f is then called with the error and
-// the number of whole records that were dropped, and the next batch is tried. A record of which the sink
-// took a part is finished before any other, so a line is torn only if the sink still fails at Close.
-// Flush, Sync and Close still return
-// the error of a write that they waited for.
+// OnError has f told of failed writes, with the error and the number of records that were dropped. Nil removes it.
 //
-// f is called with no lock held, by one goroutine at a time, and may write to b. Failures that come while it
-// runs are added up for a later call. It may run inside a Write, so it must not use the logger that made that
-// Write, which has a lock of its own. Close does not wait for a call in another goroutine.
-//
-// Call OnError before the first write: an error that has stuck stays,
-// and records that are waiting count as one. Nil makes errors stick again.
+// f runs on a goroutine of its own, one call at a time, so it may log through b. Failures that come while it runs are
+// added up for its next call. Flush, Sync and Close return once it has been told of every failure so far. They wait for
+// two seconds at most, since their caller may hold a lock that f needs, and not at all if their caller is f.
 func (b *BatchWriter) OnError(f func(err error, records int)) { b.b.OnError(f) }

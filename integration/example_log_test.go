@@ -1,7 +1,6 @@
 package integration_test
 
 import (
-	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -14,22 +13,18 @@ import (
 	"github.com/poolio/poolio"
 )
 
-// batchLog gathers records for file. It goes on after a failed write, and tells alarm what was lost.
-func batchLog(file, alarm io.Writer) *poolio.BatchWriter {
+// newLog gathers slog's records for file, and notes in the log itself when some were lost.
+func newLog(file io.Writer) (*slog.Logger, *poolio.BatchWriter) {
 	batch := poolio.NewBatchWriter(file, 64<<10, 100*time.Millisecond)
-	batch.OnError(func(err error, records int) {
-		fmt.Fprintf(alarm, "log: %d records lost: %v\n", records, err)
-	})
-	return batch
+	logger := slog.New(slog.NewJSONHandler(batch, nil))
+	batch.OnError(func(err error, records int) { logger.Error("the log failed", "err", err, "lost", records) })
+	return logger, batch
 }
 
-func newSlog(batch *poolio.BatchWriter) (logger *slog.Logger, fatal func(msg string, args ...any)) {
-	logger = slog.New(slog.NewJSONHandler(batch, nil))
-	return logger, func(msg string, args ...any) {
-		logger.Error(msg, args...)
-		_ = batch.Close() // os.Exit runs no deferred call
-		os.Exit(1)
-	}
+func fatal(logger *slog.Logger, batch *poolio.BatchWriter, msg string) {
+	logger.Error(msg)
+	_ = batch.Close() // os.Exit runs no deferred call
+	os.Exit(1)
 }
 
 func newZap(batch *poolio.BatchWriter) *zap.Logger {
@@ -42,7 +37,7 @@ func newZerolog(batch *poolio.BatchWriter) zerolog.Logger {
 }
 
 func Example_log() {
-	batch := batchLog(os.Stdout, os.Stderr)
+	batch := poolio.NewBatchWriter(os.Stdout, 64<<10, 100*time.Millisecond)
 	defer func() { _ = batch.Close() }()
 
 	logger := zerolog.New(batch)

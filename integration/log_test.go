@@ -7,8 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
+	"log/slog"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -24,8 +27,13 @@ type logCalls struct{ info, fatal func(msg string) }
 
 var loggers = map[string]func(*poolio.BatchWriter) logCalls{
 	"slog": func(batch *poolio.BatchWriter) logCalls {
-		l, fatal := newSlog(batch)
-		return logCalls{func(msg string) { l.Info(msg) }, func(msg string) { fatal(msg) }}
+		l := slog.New(slog.NewJSONHandler(batch, nil))
+		return logCalls{func(msg string) { l.Info(msg) }, func(msg string) { fatal(l, batch, msg) }}
+	},
+	"log": func(batch *poolio.BatchWriter) logCalls {
+		l := log.New(batch, "", 0)
+		info := func(msg string) { l.Printf(`{"msg":%q}`, msg) }
+		return logCalls{info, func(msg string) { info(msg); _ = batch.Close(); os.Exit(1) }}
 	},
 	"zap": func(batch *poolio.BatchWriter) logCalls {
 		l := newZap(batch)
@@ -38,9 +46,9 @@ var loggers = map[string]func(*poolio.BatchWriter) logCalls{
 }
 
 // logMessages returns the message of each line, and fails t at one that is not a whole record.
-func logMessages(t *testing.T, log []byte) (messages []string) {
+func logMessages(t *testing.T, text []byte) (messages []string) {
 	t.Helper()
-	for line := range bytes.Lines(log) {
+	for line := range bytes.Lines(text) {
 		var record struct{ Msg, Message string }
 		if err := json.Unmarshal(line, &record); err != nil {
 			t.Fatalf("line %q: %v", line, err)
@@ -80,11 +88,11 @@ func TestFatalLosesNoRecord(t *testing.T) {
 			if err := child.Run(); child.ProcessState.ExitCode() != 1 || stderr.Len() > 0 {
 				t.Fatalf("the child ended with %v: %s", err, &stderr)
 			}
-			log, err := os.ReadFile(path)
+			text, err := os.ReadFile(path)
 			if err != nil {
 				t.Fatal(err)
 			}
-			got := logMessages(t, log)
+			got := logMessages(t, text)
 			if len(got) != writers*each+1 || got[len(got)-1] != "last words" {
 				t.Fatalf("got %d records, want %d and then the fatal one", len(got), writers*each)
 			}
@@ -121,45 +129,85 @@ func (d *disk) setRoom(n int) {
 
 func TestALogGoesOnAfterAFullDisk(t *testing.T) {
 	for name, newLogger := range loggers {
-		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				file, alarm := new(disk), &disk{room: 1 << 20}
-				batch := batchLog(file, alarm)
-				logger := newLogger(batch)
-				logWithRoom := func(room int, messages ...string) {
-					file.setRoom(room)
-					for _, msg := range messages {
-						logger.info(msg)
+		for _, logsLosses := range []bool{false, true} {
+			t.Run(fmt.Sprint(name, logsLosses), func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					file := new(disk)
+					batch := poolio.NewBatchWriter(file, 64<<10, 100*time.Millisecond)
+					logger := newLogger(batch)
+					want := []string{"before", "torn", "after"}
+					if logsLosses {
+						batch.OnError(func(error, int) { logger.info("failed") })
+						want = slices.Insert(want, 2, "failed")
 					}
-					time.Sleep(time.Second)
-					synctest.Wait()
-				}
-				logWithRoom(1<<20, "before")
-				logWithRoom(10, "torn", "lost", "lost")
-				logWithRoom(0, "lost", "lost", "lost")
-				logWithRoom(1<<20, "after")
-				if err := batch.Close(); err != nil {
-					t.Error(err)
-				}
-				if got := logMessages(t, file.data); !slices.Equal(got, []string{"before", "torn", "after"}) {
-					t.Errorf("the log has %q", got)
-				}
-				if got := string(alarm.data); got != "log: 2 records lost: disk full\nlog: 3 records lost: disk full\n" {
-					t.Errorf("the alarm has %q", got)
-				}
+					logWithRoom := func(room int, messages ...string) {
+						file.setRoom(room)
+						for _, msg := range messages {
+							logger.info(msg)
+						}
+						time.Sleep(1050 * time.Millisecond)
+						synctest.Wait()
+					}
+					logWithRoom(1<<20, "before")
+					logWithRoom(10, "torn", "lost", "lost")
+					logWithRoom(0, "lost", "lost", "lost")
+					logWithRoom(1 << 20)
+					logWithRoom(1<<20, "after")
+					if err := batch.Close(); (err == nil) != logsLosses {
+						t.Errorf("Close returned %v", err)
+					}
+					if got := logMessages(t, file.data); !slices.Equal(got, want) {
+						t.Errorf("the log has %q", got)
+					}
+				})
 			})
-		})
+		}
 	}
 }
 
 func TestCloseReportsADiskThatIsStillFull(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		file := &disk{room: 10}
-		batch := batchLog(file, io.Discard)
-		newZap(batch).Info("torn")
-		time.Sleep(time.Second)
-		if err := batch.Close(); err == nil || !strings.Contains(err.Error(), "disk full") || len(file.data) != 10 {
-			t.Errorf("Close returned %v, and the log has %q", err, file.data)
+	file := &disk{room: 10}
+	logger, batch := newLog(file)
+	logger.Info("torn")
+	if err := batch.Close(); err == nil || !strings.Contains(err.Error(), "disk full") || len(file.data) != 10 {
+		t.Errorf("Close returned %v, and the log has %q", err, file.data)
+	}
+}
+
+func TestProcessesThatShareAPipeTearNoRecord(t *testing.T) {
+	const variable, each = "POOLIO_TEST_PIPE_LOGGER", 5000
+	if name := os.Getenv(variable); name != "" {
+		batch := poolio.NewBatchWriter(os.Stdout, 64<<10, time.Hour)
+		logger := loggers[name](batch)
+		for i := range each {
+			logger.info(fmt.Sprint(name, i))
 		}
-	})
+		logger.fatal("last words")
+	}
+	if runtime.GOOS == "windows" {
+		t.Skip("its pipes promise nothing")
+	}
+	self, _ := os.Executable()
+	r, w, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	for name := range loggers {
+		child := exec.CommandContext(t.Context(), self, "-test.run=^"+t.Name()+"$")
+		child.Env, child.Stdout = append(os.Environ(), variable+"="+name), w
+		if err := child.Start(); err != nil {
+			t.Fatal(err)
+		}
+		defer func() { _ = child.Wait() }()
+	}
+	_ = w.Close()
+	// A slow reader lets the pipe fill, and the system then splits long writes.
+	text, _ := io.ReadAll(testio.ReaderFunc(func(p []byte) (int, error) {
+		time.Sleep(time.Millisecond)
+		return r.Read(p[:min(len(p), 8<<10)])
+	}))
+	if got := logMessages(t, text); len(got) != len(loggers)*(each+1) {
+		t.Errorf("%d records", len(got))
+	}
 }

@@ -163,30 +163,44 @@ func TestFlushAndCloseWaitForATimedWrite(t *testing.T) {
 	})
 }
 
-func TestFailedTimedWriteIsReportedByEveryLaterCall(t *testing.T) {
+func TestFailedTimedWriteIsReportedByTheNextWriteAndTheNextFlush(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := pooliotest.NewPool(t)
-		b := poolio.NewBatchWriter(&testio.Sink{Room: 1}, 100, time.Second, poolio.WithPool(p))
+		p, log, broken := pooliotest.NewPool(t), "", atomic.Bool{}
+		b := poolio.NewBatchWriter(testio.WriterFunc(func(p []byte) (int, error) {
+			if broken.Load() {
+				return 0, testio.ErrBroken
+			}
+			log += string(p)
+			return len(p), nil
+		}), 100, time.Second, poolio.WithPool(p))
+		broken.Store(true)
 		put(t, b, "lost")
 		time.Sleep(2 * time.Second)
 		wantInUse(t, p, 0)
-		for _, wantOfClose := range []error{testio.ErrBroken, nil} {
-			for _, err := range []error{errOf(b.Write(nil)), errOf(b.WriteString("x")), b.Flush()} {
-				wantErr(t, err, testio.ErrBroken)
-			}
-			wantErr(t, b.Close(), wantOfClose)
-		}
+		broken.Store(false)
+		n, err := b.WriteString("one ")
+		wantEqual(t, "accepted", n, 4)
+		wantErr(t, err, testio.ErrBroken)
+		put(t, b, "two")
+		wantErr(t, b.Flush(), testio.ErrBroken)
+		wantErr(t, b.Close(), nil)
+		wantEqual(t, "log", log, "one two")
 		wantErr(t, b.Flush(), poolio.ErrReleased)
 	})
 }
 
-func TestFaultySinkEndsABatchWriter(t *testing.T) {
+func TestFaultySinkOfABatchWriterIsReported(t *testing.T) {
 	pool := poolio.WithPool(pooliotest.NewPool(t))
 	b := poolio.NewBatchWriter(testio.WriterFunc(func([]byte) (int, error) { return 1, nil }), 100, time.Hour, pool)
 	put(t, b, "short")
 	wantErr(t, b.Close(), io.ErrShortWrite)
 
-	b = poolio.NewBatchWriter(testio.WriterFunc(func([]byte) (int, error) { panic("sink") }), 8, time.Hour, pool)
+	b = poolio.NewBatchWriter(testio.WriterFunc(func(p []byte) (int, error) {
+		if string(p) == "first" {
+			panic("sink")
+		}
+		return len(p), nil
+	}), 8, time.Hour, pool)
 	put(t, b, "first")
 	wantPanic(t, "sink", func() { _, _ = b.WriteString("second") })
 	wantEqual(t, "Close fails", b.Close() != nil, true)

@@ -3,6 +3,9 @@ package foreign
 import (
 	"fmt"
 	"io"
+	"math"
+	"os"
+	"runtime"
 
 	"github.com/poolio/poolio/internal/mem"
 )
@@ -26,6 +29,21 @@ func (s Sink) BufferSize() int {
 		return mem.DefaultSize
 	}
 	return mem.SmallSize
+}
+
+// LongestAtomicWrite returns the longest write that the system keeps in one piece while other processes write too.
+// Only a pipe has such a limit.
+func (s Sink) LongestAtomicWrite() int {
+	if s.Kind != File {
+		return math.MaxInt
+	}
+	switch info, err := s.w.(*os.File).Stat(); {
+	case err != nil || info.Mode()&os.ModeNamedPipe == 0:
+		return math.MaxInt
+	case runtime.GOOS == "linux":
+		return 4096
+	}
+	return 512 // the least PIPE_BUF that POSIX allows
 }
 
 // Write makes one call on the writer. A count that breaks io.Writer's contract becomes an error.

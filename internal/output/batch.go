@@ -2,7 +2,6 @@ package output
 
 import (
 	"cmp"
-	"fmt"
 	"sync"
 	"time"
 
@@ -20,7 +19,7 @@ type Batcher struct {
 
 	// The records that wait. It has room only while another record may simply join them.
 	batch mem.Chain
-	ends  *recordEnds // nil while it is empty, or there is no onError
+	ends  *recordEnds // nil while it is empty
 
 	// A turn is one goroutine's use of the sink, with the batch that it took. One is
 	// under way while begun is ahead of ended.
@@ -29,17 +28,11 @@ type Batcher struct {
 	// Those who wait for a turn to end. Writers go first, since their turns also serve a Flush.
 	writers, flushers wait.Queue
 
-	err    error
 	closed bool
 	timer  *time.Timer // running while batch has records
+	torn   mem.Chain   // the rest of a record, which belongs to whoever has the turn
 
-	// With an onError, these take the place of err.
-	onError               func(err error, records int)
-	torn                  mem.Chain // the rest of a record, which belongs to whoever has the turn
-	lastFailure           error
-	lastFailed            uint64 // the turn
-	dropped               int    // records, since onError was last called
-	unreported, reporting bool
+	failures failures
 
 	sink     foreign.Sink
 	pool     *mem.Pool
@@ -50,6 +43,7 @@ type Batcher struct {
 // Open sets up a zero Batcher. A size of 0 leaves the size to the sink.
 func (b *Batcher) Open(sink foreign.Sink, p *mem.Pool, size int, maxDelay time.Duration) {
 	b.sink, b.pool, b.size, b.maxDelay = sink, p, cmp.Or(size, sink.BufferSize()), maxDelay
+	b.size = min(b.size, sink.LongestAtomicWrite())
 	b.batch.Role = mem.AsBatchWriter
 }
 
@@ -58,7 +52,7 @@ func (b *Batcher) available() int { return b.size - b.batch.Len() }
 // Write adds a record.
 func (b *Batcher) Write(p []byte) (int, error) {
 	b.mu.Lock()
-	if room := b.batch.Room(); len(p) < len(room) && len(p) > 0 {
+	if room := b.batch.Room(); len(p) < len(room) && len(p) > 0 && b.failures.forWrite == nil {
 		b.batch.Extend(copy(room, p))
 		b.endRecord()
 		b.mu.Unlock()
@@ -70,7 +64,7 @@ func (b *Batcher) Write(p []byte) (int, error) {
 // WriteString is like Write.
 func (b *Batcher) WriteString(s string) (int, error) {
 	b.mu.Lock()
-	if room := b.batch.Room(); len(s) < len(room) && len(s) > 0 {
+	if room := b.batch.Room(); len(s) < len(room) && len(s) > 0 && b.failures.forWrite == nil {
 		b.batch.Extend(copy(room, s))
 		b.endRecord()
 		b.mu.Unlock()
@@ -79,20 +73,16 @@ func (b *Batcher) WriteString(s string) (int, error) {
 	return addRecord(b, s, sendCopy)
 }
 
-func (b *Batcher) endRecord() {
-	if b.ends != nil {
-		b.ends.offsets = append(b.ends.offsets, b.batch.Len())
-	}
-}
+func (b *Batcher) endRecord() { b.ends.offsets = append(b.ends.offsets, b.batch.Len()) }
 
 // addRecord is the general case of Write. It is called with the lock, and gives it up.
 func addRecord[T string | []byte](b *Batcher, record T, alone func(*Batcher, T) (int, error)) (int, error) {
-	defer b.unlock()
+	defer b.mu.Unlock()
 	n := len(record)
 	if !b.fits(n) {
 		b.awaitTurn(func() bool { return b.fits(n) })
 	}
-	if err := b.failure(); err != nil || n == 0 {
+	if err := b.refusal(); err != nil || n == 0 {
 		return 0, err
 	}
 	var t turn
@@ -103,12 +93,12 @@ func addRecord[T string | []byte](b *Batcher, record T, alone func(*Batcher, T) 
 	case n >= b.size || b.maxDelay <= 0:
 		b.take(&t)
 		b.run(&t, func() {
-			sent := 0
-			if t.err == nil {
-				sent, t.err = alone(b, record)
+			if t.dropped++; t.err != nil {
+				return
 			}
-			if sent == 0 {
-				t.dropped++
+			var sent int
+			if sent, t.err = alone(b, record); sent > 0 {
+				t.dropped--
 			}
 		})
 	case n == b.available():
@@ -121,15 +111,16 @@ func addRecord[T string | []byte](b *Batcher, record T, alone func(*Batcher, T) 
 		b.run(&t, nil)
 		inTurn = false
 	}
-	if b.err != nil || inTurn && t.dropped > 0 {
-		return 0, t.err
+	earlier := b.failures.takeForWrite()
+	if inTurn && t.dropped > 0 || b.failures.final != nil {
+		return 0, cmp.Or(t.err, b.failures.final)
 	}
-	return n, nil
+	return n, earlier
 }
 
 // awaitTurn returns when the sink is free, or there is no need for it.
 func (b *Batcher) awaitTurn(needless func() bool) {
-	b.writers.Wait(&b.mu, nil, func() bool { return needless() || b.closed || b.err != nil || b.begun == b.ended })
+	b.writers.Wait(&b.mu, nil, func() bool { return needless() || b.closed || b.failures.final != nil || b.begun == b.ended })
 	b.flushers.Wake()
 }
 
@@ -143,15 +134,12 @@ func sendCopy[T string | []byte](b *Batcher, record T) (int, error) {
 	return b.sendPiece(block.Piece(copy(block.Bytes(), record)))
 }
 
-// failure returns why no more records are accepted.
-func (b *Batcher) failure() error {
-	switch {
-	case !b.closed:
-		return b.err
-	case b.err != nil:
-		return fmt.Errorf("%w, after the error %w", mem.ErrReleased, b.err)
+// refusal returns why no more records are accepted.
+func (b *Batcher) refusal() error {
+	if b.closed {
+		return mem.ErrReleased
 	}
-	return mem.ErrReleased
+	return b.failures.final
 }
 
 // putRecord adds a record that fits. The first of a batch starts the timer.
@@ -159,11 +147,11 @@ func putRecord[T string | []byte](b *Batcher, record T) {
 	switch {
 	case b.batch.Len() > 0:
 	case b.timer == nil:
-		b.timer = time.AfterFunc(b.maxDelay, func() { _ = b.Flush() }) // b.err keeps the error
+		b.timer = time.AfterFunc(b.maxDelay, b.flushInTime)
 	default:
 		b.timer.Reset(b.maxDelay)
 	}
-	if b.ends == nil && b.onError != nil {
+	if b.ends == nil {
 		b.ends = recordEndsPool.Get().(*recordEnds)
 	}
 	if b.batch.Block == nil {
@@ -174,22 +162,32 @@ func putRecord[T string | []byte](b *Batcher, record T) {
 	b.endRecord()
 }
 
+func (b *Batcher) flushInTime() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.closed {
+		b.drain()
+	}
+}
+
 // Flush returns when every record that was accepted before the call has been written.
 func (b *Batcher) Flush() error {
 	b.mu.Lock()
-	defer b.unlock()
-	if err := b.failure(); err != nil {
+	defer b.mu.Unlock()
+	if err := b.refusal(); err != nil {
 		return err
 	}
-	return b.drain()
+	first := b.ended + 1
+	b.drain()
+	return b.settle(first)
 }
 
-func (b *Batcher) drain() error {
-	first, last := b.ended+1, b.begun
+func (b *Batcher) drain() {
+	last := b.begun
 	if b.batch.Len() > 0 || b.begun == b.ended && b.torn.Len() > 0 {
 		last++
 	}
-	done := func() bool { return b.ended >= last || b.err != nil }
+	done := func() bool { return b.ended >= last || b.failures.final != nil }
 	if !done() {
 		b.flushers.Wait(&b.mu, nil, func() bool { return done() || b.begun == b.ended && b.writers.Empty() })
 	}
@@ -198,15 +196,6 @@ func (b *Batcher) drain() error {
 		b.take(&t)
 		b.run(&t, nil)
 	}
-	return b.failureSince(first)
-}
-
-// failureSince returns the error of any turn from the given one on.
-func (b *Batcher) failureSince(turn uint64) error {
-	if b.err == nil && b.lastFailed >= turn {
-		return b.lastFailure
-	}
-	return b.err
 }
 
 // Sync is Flush, and then the sink's Sync if it has one.
@@ -216,31 +205,39 @@ func (b *Batcher) Sync() (err error) {
 		return b.Flush()
 	}
 	b.mu.Lock()
-	defer b.unlock()
+	defer b.mu.Unlock()
 	first := b.ended + 1
 	b.awaitTurn(func() bool { return false })
-	if err := b.failure(); err != nil {
+	if err := b.refusal(); err != nil {
 		return err
 	}
 	var t turn
 	b.take(&t)
 	b.run(&t, func() { err = sink.Sync() }) // after a failure too, for the records before it
-	return cmp.Or(b.failureSince(first), err)
+	return cmp.Or(b.settle(first), err)
 }
 
 // Close writes the accepted records, and accepts no more.
-func (b *Batcher) Close() error {
+func (b *Batcher) Close() (err error) {
 	b.mu.Lock()
-	defer b.unlock()
+	defer b.mu.Unlock()
+	first := b.ended + 1
+	if b.failures.onError != nil && !b.closed { // what that function logs of a last failure is still accepted
+		b.drain()
+		err = b.settle(first)
+	}
 	again := b.closed
 	b.closed = true
 	b.batch.EndRoomAt(0)
 	b.writers.Wake()
-	err := b.drain()
-	if b.begun == b.ended {
-		b.torn.Release()
+	if b.drain(); b.begun == b.ended && b.torn.Len() > 0 { // which that may have left, without trying to finish it
+		b.drain()
 	}
-	if again {
+	if b.begun == b.ended && b.torn.Len() > 0 {
+		b.torn.Release()
+		b.failed(b.failures.last, 1)
+	}
+	if err = cmp.Or(err, b.settle(first)); again {
 		return nil
 	}
 	return err

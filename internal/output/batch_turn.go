@@ -9,7 +9,7 @@ import (
 	"github.com/poolio/poolio/internal/mem"
 )
 
-// This file has a Batcher's use of its sink, and what follows a failure there.
+// This file has a Batcher's use of its sink.
 
 var errSinkPanicked = errors.New("poolio: the sink panicked, and a batch is lost")
 
@@ -21,7 +21,7 @@ var recordEndsPool = sync.Pool{New: func() any { return new(recordEnds) }}
 // A turn is one goroutine's use of the sink.
 type turn struct {
 	batch mem.Chain
-	ends  *recordEnds // nil if the batch is empty, or its failure would stick
+	ends  *recordEnds // nil if the batch is empty
 
 	err     error
 	dropped int // whole records, of which the sink took nothing
@@ -49,7 +49,6 @@ func (b *Batcher) take(t *turn) {
 // under way.
 func (b *Batcher) run(t *turn, then func()) {
 	b.begun++
-	sticks := b.onError == nil
 	b.mu.Unlock()
 	panicked := true
 	defer func() {
@@ -58,7 +57,7 @@ func (b *Batcher) run(t *turn, then func()) {
 		if panicked {
 			t.err = errSinkPanicked
 		}
-		b.endTurn(t, panicked || sticks)
+		b.endTurn(t)
 	}()
 	b.send(t)
 	if then != nil {
@@ -70,6 +69,9 @@ func (b *Batcher) run(t *turn, then func()) {
 // send writes the rest of a torn record, and then t's batch.
 func (b *Batcher) send(t *turn) {
 	sent := 0
+	if t.ends != nil {
+		t.dropped = len(t.ends.offsets) // until the sink has returned
+	}
 	if b.torn.Len() > 0 {
 		var n int
 		n, t.err = b.sink.Send(&b.torn, foreign.JoinSize)
@@ -79,6 +81,7 @@ func (b *Batcher) send(t *turn) {
 		sent, t.err = b.sink.Send(&t.batch, foreign.JoinSize)
 	}
 	if t.err == nil || t.ends == nil {
+		t.dropped = 0
 		return
 	}
 	begun := 0 // records
@@ -109,55 +112,28 @@ func (b *Batcher) sendPiece(record mem.Piece) (int, error) {
 // tear keeps the rest of a record of which the sink has taken the start.
 func (b *Batcher) tear(rest []byte) { b.torn.Put(b.pool, mem.UserPiece(rest), len(rest)) }
 
-func (b *Batcher) endTurn(t *turn, failureSticks bool) {
+func (b *Batcher) endTurn(t *turn) {
 	b.ended++
-	switch {
-	case t.err == nil:
-	case failureSticks || !CountIsExact(t.err):
-		b.err = t.err
-		b.torn.Release()
-		b.take(t)
-		t.release()
-	default:
-		b.lastFailure, b.lastFailed = t.err, b.ended
-		b.unreported, b.dropped = true, b.dropped+t.dropped
+	if t.err != nil {
+		dropped := t.dropped
+		if !CountIsExact(t.err) {
+			dropped += b.giveUp(t.err)
+		}
+		b.failed(t.err, dropped)
 	}
 	b.writers.Wake()
 	b.flushers.Wake()
 }
 
-// OnError sets the function that hears of failed writes, which then do not stick.
-func (b *Batcher) OnError(f func(err error, records int)) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.onError = f
-	if f != nil && b.ends == nil && b.batch.Len() > 0 {
-		b.ends = &recordEnds{[]int{b.batch.Len()}}
+// giveUp ends the writing, since nobody knows where the sink has stopped. It returns how many records that drops.
+func (b *Batcher) giveUp(err error) int {
+	b.failures.final = err
+	dropped := min(b.torn.Len(), 1)
+	b.torn.Release()
+	var waiting turn
+	if b.take(&waiting); waiting.ends != nil {
+		dropped += len(waiting.ends.offsets)
 	}
-}
-
-// unlock gives up the lock, and tells OnError's function of any failures. If that function fails to write
-// each time, calling it until none are left would never end. So a second call is the last.
-func (b *Batcher) unlock() {
-	for calls := 0; calls < 2 && b.unreported && !b.reporting && b.onError != nil; calls++ {
-		b.report()
-	}
-	b.mu.Unlock()
-}
-
-// report is called with the lock, and has it again unless the function panics.
-func (b *Batcher) report() {
-	f, err, dropped := b.onError, b.lastFailure, b.dropped
-	b.unreported, b.dropped, b.reporting = false, 0, true
-	b.mu.Unlock()
-	returned := false
-	defer func() {
-		b.mu.Lock()
-		b.reporting = false
-		if !returned {
-			b.mu.Unlock()
-		}
-	}()
-	f(err, dropped)
-	returned = true
+	waiting.release()
+	return dropped
 }
