@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 
 	"github.com/poolio/poolio"
 )
@@ -49,35 +48,4 @@ func Example_hijack() {
 	fmt.Print(<-lines)
 	_ = conn.Close()
 	// Output: hello
-}
-
-// readHead returns a bufio.Reader of the lines up to an empty one, and leaves what follows in r.
-func readHead(r *poolio.Reader) (*bufio.Reader, error) {
-	head, err := r.ReadUntil("\r\n\r\n")
-	if err != nil {
-		return nil, err
-	}
-	return bufio.NewReaderSize(strings.NewReader(string(head)), len(head)), nil
-}
-
-// This gives http.ReadResponse only the head of an upgrade, so that it cannot read ahead into the next protocol.
-func Example_readResponse() {
-	const reply = "HTTP/1.1 101 Switching Protocols\r\nUpgrade: chat\r\n\r\nhello\n"
-	r := poolio.NewReader(strings.NewReader(reply), poolio.WithLimit(8<<10))
-	defer r.Release()
-
-	head, err := readHead(r)
-	if err != nil {
-		fmt.Println(err)
-		return
-	}
-	response, err := http.ReadResponse(head, nil)
-	if err != nil {
-		fmt.Println(err)
-		return
-	}
-	_ = response.Body.Close()
-	line, _ := r.ReadString('\n')
-	fmt.Print(response.Header.Get("Upgrade"), ": ", line)
-	// Output: chat: hello
 }

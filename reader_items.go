@@ -199,6 +199,26 @@ func (r *Reader) readUntil(delim string) ([]byte, error) {
 	}
 }
 
+func init() {
+	input.PeekMore = func(r io.Reader, than, most int) ([]byte, error) { return r.(*Reader).peekMore(than, most) }
+}
+
+func (r *Reader) peekMore(than, most int) ([]byte, error) {
+	err := r.beginCount(0)
+	for err == nil && r.in.Len() <= than {
+		err = r.fill(r.in.WantMore(most))
+	}
+	if err == nil && len(r.in.Front()) <= than {
+		err = r.in.Join(min(r.in.Len(), most, max(2*than, 1)))
+	}
+	if err != nil {
+		return nil, r.failed(err)
+	}
+	r.in.Last.Op = input.Number // nothing is lent, so that skipping all of it gives back the block
+	front := r.in.Front()
+	return front[:min(len(front), most)], nil
+}
+
 func (r *Reader) beginSearch(delim string) error {
 	if err := r.beginCount(0); err != nil || delim != "" {
 		return err

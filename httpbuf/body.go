@@ -10,13 +10,15 @@ import (
 
 	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/internal/foreign"
+	"github.com/poolio/poolio/internal/mem"
 	"github.com/poolio/poolio/internal/option"
 	"github.com/poolio/poolio/spool"
 )
 
 // SetBody makes body the request's, and sets Body, GetBody and ContentLength, so that the client's
 // redirects and retries send all of it again. It goes out with its length, unless the request has trailers,
-// which need chunks. The caller still releases body, and may do so at once.
+// which need chunks. Since the body is at hand, an Expect header is removed. The caller still releases body,
+// and may do so at once.
 //
 // The request holds the bytes until release is called, which is safe as soon as [http.Client.Do]
 // returns. A transport that is still sending by then gets the rest, and the blocks go back when it
@@ -71,18 +73,20 @@ func BufferBody(r *http.Request, c spool.Config) (release func(), err error) {
 }
 
 func declaredTooLarge(declared, limit int64) error {
-	return fmt.Errorf("%w: the body is declared to have %d bytes, and the limit is %d", poolio.ErrTooLarge, declared, limit)
+	return fmt.Errorf("%w: the body is declared to have %d bytes", mem.LimitError(limit), declared)
 }
 
 // attach makes bytes the request's body. The payload closes them.
 func attach(r *http.Request, bytes io.ReadSeekCloser, size int64) *payload {
-	p := &payload{bytes: bytes.(source), size: size}
+	p := &payload{bytes: bytes.(source), size: size, trailers: len(r.Trailer) > 0}
 	r.ContentLength, r.TransferEncoding, r.GetBody = size, nil, p.open
 	r.Body, _ = p.open() // it fails only after release
 	r.Header.Del("Transfer-Encoding")
-	if len(r.Trailer) > 0 {
+	r.Header.Del("Expect")
+	if p.trailers {
 		r.TransferEncoding = []string{"chunked"}
 		r.Header.Del("Content-Length")
+		r.ContentLength = cmp.Or(size, -1) // a ReverseProxy sends no body for a length of 0, and so no trailers
 	}
 	if r.Header.Get("Content-Length") != "" {
 		r.Header.Set("Content-Length", strconv.FormatInt(size, 10))

@@ -1,6 +1,7 @@
 package httpbuf_test
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -8,6 +9,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"runtime"
 	"slices"
 	"strings"
@@ -158,7 +161,7 @@ func TestBufferedBodyThatHasBegunLastsUntilTheRequestEnds(t *testing.T) {
 		p := pooliotest.NewPool(t)
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		r := httptest.NewRequestWithContext(ctx, http.MethodPost, "/", strings.NewReader("abcd"))
+		r := httptest.NewRequestWithContext(ctx, http.MethodPost, "/", strings.NewReader(strings.Repeat("abcd", 2000)))
 		release, err := httpbuf.BufferBody(r, spool.Config{Pool: p})
 		if err != nil {
 			t.Fatal(err)
@@ -228,4 +231,42 @@ func TestReplyKeepsItsTrailers(t *testing.T) {
 			s.t.Error(string(got), err, resp.Trailer)
 		}
 	})
+}
+
+func TestEmptyBodyKeepsItsTrailersThroughAProxy(t *testing.T) {
+	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		fmt.Fprintf(w, "%q, Sum %q, Expect %q", body, r.Trailer.Get("Sum"), r.Header.Get("Expect"))
+	}))
+	defer upstream.Close()
+	target, _ := url.Parse(upstream.URL)
+	overBoth(t, func(s site, w http.ResponseWriter, r *http.Request) {
+		release, err := httpbuf.BufferBody(r, spool.Config{Pool: s.pool})
+		if err != nil {
+			httpbuf.Refuse(w, err)
+			return
+		}
+		defer release()
+		httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
+	}, func(s site) {
+		r := s.request(http.MethodPost, "/", nil)
+		r.Trailer = http.Header{"Sum": {"0"}}
+		defer httpbuf.SetBody(r, poolio.View{})()
+		r.Header.Set("Expect", "100-continue")
+		if got, err := s.fetch(r, MiB); got != `"", Sum "0", Expect ""` {
+			s.t.Error(got, err)
+		}
+	})
+}
+
+func TestShortBodyLeavesInOneWriteWithItsHeader(t *testing.T) {
+	r, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://example.test/", nil)
+	body := poolio.ViewOf(testio.Bytes(2000))
+	defer body.Release()
+	defer httpbuf.SetBody(r, body)()
+	writes := 0
+	conn := bufio.NewWriter(testio.WriterFunc(func(p []byte) (int, error) { writes++; return len(p), nil }))
+	if err := errors.Join(r.Write(conn), conn.Flush()); err != nil || writes != 1 {
+		t.Errorf("%d writes, and %v", writes, err)
+	}
 }

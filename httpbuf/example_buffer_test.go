@@ -15,7 +15,7 @@ func ExampleBufferBody() {
 	handler := func(w http.ResponseWriter, r *http.Request) {
 		release, err := httpbuf.BufferBody(r, spool.Config{Memory: 1 << 20, Limit: 10 << 30})
 		if err != nil {
-			http.Error(w, "the upload failed", http.StatusBadRequest)
+			httpbuf.Refuse(w, err)
 			return
 		}
 		defer release()

@@ -2,7 +2,6 @@ package httpbuf_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
 	"net/http"
@@ -15,11 +14,8 @@ import (
 
 func measure(w http.ResponseWriter, r *http.Request) {
 	body, err := httpbuf.ReadRequestBody(r, 1<<20)
-	if errors.Is(err, poolio.ErrTooLarge) {
-		http.Error(w, err.Error(), http.StatusRequestEntityTooLarge)
-		return
-	} else if err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
+	if err != nil {
+		httpbuf.Refuse(w, err)
 		return
 	}
 	defer body.Release()

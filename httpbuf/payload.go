@@ -1,6 +1,7 @@
 package httpbuf
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,6 +13,10 @@ import (
 
 var errClosed = fmt.Errorf("httpbuf: the request's body is closed, and GetBody gives a new one: %w", poolio.ErrReleased)
 
+// A body of up to shortBody bytes is copied to a bytes.Reader. Only for such a type does a transport keep the
+// header back in its buffer, which has this size, and send both in one write.
+const shortBody = 4 << 10
+
 type source interface {
 	io.ReaderAt
 	io.Closer
@@ -20,7 +25,8 @@ type source interface {
 // A payload is the bytes that all of a request's bodies read. A transport may read a body after
 // RoundTrip has returned, and close it from any goroutine at any time, so one lock guards them all.
 type payload struct {
-	size int64
+	size     int64
+	trailers bool
 
 	mu       sync.Mutex
 	bytes    source
@@ -29,13 +35,19 @@ type payload struct {
 }
 
 func (p *payload) open() (io.ReadCloser, error) {
-	if p.size == 0 { // any other Body with a length of 0 would be sent as one of unknown length
+	if p.size == 0 && !p.trailers { // any other Body with a length of 0 would be sent as one of unknown length
 		return http.NoBody, nil
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.released {
 		return nil, poolio.ErrReleased
+	}
+	if p.size <= shortBody {
+		short := make([]byte, p.size)
+		if n, _ := p.bytes.ReadAt(short, 0); n == len(short) { // or else the body's own Read will say why not
+			return io.NopCloser(bytes.NewReader(short)), nil
+		}
 	}
 	b := &body{payload: p}
 	p.bodies = append(p.bodies, b)

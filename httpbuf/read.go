@@ -1,12 +1,15 @@
 // Package httpbuf reads and writes the bodies of net/http's requests and responses in pooled memory.
 //
+//   - [Decode], [Refuse] and [Reply] are a JSON handler, and [DecodeResponse] is for its client.
+//   - [WriteJSON] answers with JSON that was built by hand.
 //   - [ReadRequestBody] and [ReadResponseBody] read a body whole, up to a limit.
-//   - [Reply] and [WriteJSON] answer with JSON, or leave the reply untouched if that fails.
 //   - [SetBody] gives a request a body that retries and redirects can send again.
 //   - [BufferBody] and [ProxyPool] are for a reverse proxy, with bodies of any size.
+//   - [ReadHead] is for a server of RTSP, SIP or HTTP that reads its own connections.
 package httpbuf
 
 import (
+	"cmp"
 	"io"
 	"net/http"
 
@@ -21,46 +24,74 @@ import (
 // unread. So is one declared past the whole budget, with [poolio.ErrBudget]. Below that,
 // Content-Length is only a hint: memory follows the bytes that arrive, unless [poolio.WithWait] sets it
 // aside first. It honours the options of [poolio.ReadView]; of limit and a [poolio.WithLimit], the
-// smaller wins.
+// smaller wins. Over HTTP/2, a body of more than 4 KiB does its waiting in a temporary file.
 func ReadRequestBody(r *http.Request, limit int64, opts ...poolio.Option) (poolio.View, error) {
-	if r.ContentLength == 0 && r.ProtoMajor >= 2 {
-		// Such a server's Body is never NoBody. With no hint, a read would wait for room for its whole limit.
-		opts = append(append(make([]poolio.Option, 0, 8), poolio.WithSizeHint(0)), opts...)
-	}
-	return read(r.Body, r.ContentLength, limit, opts)
+	return ofRequest(r).read(limit, opts)
 }
 
 // ReadResponseBody is like [ReadRequestBody] for a response, whatever its status, and closes the body.
 // The limit is on the bytes that it reads, so after the transport's own gunzip. A reply to HEAD, a
 // 204 and a 304 are empty, whatever length they declare.
 func ReadResponseBody(r *http.Response, limit int64, opts ...poolio.Option) (poolio.View, error) {
-	if r.Body != nil {
-		defer func() { _ = r.Body.Close() }() // the bytes are whole, or the read has said why not
-	}
-	if r.Request != nil && r.Request.Method == http.MethodHead ||
-		r.StatusCode == http.StatusNoContent || r.StatusCode == http.StatusNotModified {
-		return poolio.View{}, nil
-	}
-	return read(r.Body, r.ContentLength, limit, opts)
+	defer closeBody(r)
+	return ofResponse(r).read(limit, opts)
 }
 
-func read(body io.Reader, declared, limit int64, opts []poolio.Option) (poolio.View, error) {
-	if body == nil || body == http.NoBody {
+func closeBody(r *http.Response) {
+	if r.Body != nil {
+		_ = r.Body.Close() // the bytes are whole, or the read has said why not
+	}
+}
+
+// An incoming is the body of a request or a response.
+type incoming struct {
+	body     io.Reader // nil if there is none
+	declared int64     // negative if unknown
+	http2    bool
+	gzipped  bool // and is to be undone
+}
+
+func ofRequest(r *http.Request) incoming {
+	in := incoming{body: r.Body, declared: r.ContentLength, http2: r.ProtoMajor >= 2}
+	if in.declared == 0 && !in.http2 { // as in a client's request, where that means unknown
+		in.declared = -1
+	}
+	return in
+}
+
+func ofResponse(r *http.Response) incoming {
+	if r.Request != nil && r.Request.Method == http.MethodHead ||
+		r.StatusCode == http.StatusNoContent || r.StatusCode == http.StatusNotModified {
+		return incoming{}
+	}
+	return incoming{body: r.Body, declared: cmp.Or(r.ContentLength, -1), http2: r.ProtoMajor >= 2}
+}
+
+func (in incoming) read(limit int64, opts []poolio.Option) (poolio.View, error) {
+	if in.body == nil || in.body == http.NoBody {
 		return poolio.View{}, nil
 	}
 	settings := option.Resolve(opts)
 	limit = min(max(limit, 0), settings.Limit)
-	if declared > limit {
-		return poolio.View{}, declaredTooLarge(declared, limit)
+	if in.declared > limit {
+		return poolio.View{}, declaredTooLarge(in.declared, limit)
 	}
-	if err := settings.Pool.CanEverHold(declared); err != nil {
+	if err := settings.Pool.CanEverHold(in.declared); err != nil {
 		return poolio.View{}, err
 	}
-	// Of two options of a kind the later wins. In a client's request a length of 0 is unknown.
+	// Of two options of a kind the later wins.
 	all := make([]poolio.Option, 0, 8)
-	if declared > 0 {
-		all = append(all, poolio.WithSizeHint(declared))
+	if in.declared >= 0 && !in.gzipped {
+		all = append(all, poolio.WithSizeHint(in.declared))
 	}
-	all = append(all, opts...)
-	return poolio.ReadView(body, append(all, poolio.WithLimit(limit))...)
+	all = append(append(all, opts...), poolio.WithLimit(limit))
+	if in.http2 && settings.Waits && settings.Pool.Budgeted() {
+		stream := &waitingStream{Context: option.Context(opts), body: in.body, pool: settings.Pool, limit: limit}
+		defer stream.release()
+		in.body, all = stream, append(all, poolio.WithWait(stream))
+	}
+	if in.gzipped {
+		return readGzipped(in.body, limit, all)
+	}
+	return poolio.ReadView(in.body, all...)
 }

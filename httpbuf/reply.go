@@ -29,10 +29,7 @@ func WriteJSON(w http.ResponseWriter, status int, b *jsonbuf.Builder) error {
 	if !isJSON(header.Get("Content-Type")) {
 		header.Set("Content-Type", "application/json")
 	}
-	header.Del("Content-Length")
-	if takesLength(header) {
-		header.Set("Content-Length", strconv.Itoa(document.Len()))
-	}
+	setLength(header, document.Len())
 	w.WriteHeader(status)
 	_, err = document.WriteTo(w)
 	return err
@@ -43,6 +40,13 @@ func Reply(w http.ResponseWriter, status int, v any) error {
 	var b jsonbuf.Builder
 	b.Value(v)
 	return WriteJSON(w, status, &b)
+}
+
+func setLength(header http.Header, n int) {
+	header.Del("Content-Length")
+	if takesLength(header) {
+		header.Set("Content-Length", strconv.Itoa(n))
+	}
 }
 
 // takesLength reports whether a reply may say how long its document is. With an encoding, a wrapper is about

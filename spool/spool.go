@@ -7,7 +7,6 @@ package spool
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"math/bits"
@@ -30,8 +29,8 @@ type Config struct {
 	// Dir is the folder of the file. Empty means os.TempDir(), which may itself be in memory.
 	Dir string
 
-	// Pool has the memory. A spent budget makes the bytes go to the file sooner, and never fails a write.
-	// Nil means the default pool.
+	// Pool has the memory. A spent budget never fails a write: the first 4 KiB then go to ordinary memory, and
+	// the rest to the file. Nil means the default pool.
 	Pool *poolio.Pool
 }
 
@@ -97,7 +96,7 @@ func (b *Buffer) Write(p []byte) (n int, err error) {
 }
 
 func (b *Buffer) tooLarge() error {
-	return fmt.Errorf("spool: %w: more than the limit of %d bytes", poolio.ErrTooLarge, b.config.Limit)
+	return fmt.Errorf("spool: %w", mem.LimitError(b.config.Limit))
 }
 
 // room returns free memory at the end of the bytes, if there may be any.
@@ -111,10 +110,15 @@ func (b *Buffer) room() []byte {
 		// Only a power of two fills its block.
 		size := 1 << (bits.Len64(uint64(min(max(3*c.size, minBlock), maxBlock, max(left, minBlock)))) - 1)
 		block := b.blocks.TryCheckout(int(min(int64(size), left)))
-		if block.Len() == 0 {
+		var whole mem.Piece
+		switch {
+		case block.Len() > 0:
+			whole = block.Pieces()[0]
+		case c.size == 0: // a few bytes are not worth a file, whatever the budget says
+			whole = mem.UserPiece(make([]byte, min(minBlock, left)))
+		default:
 			return nil
 		}
-		whole := block.Pieces()[0]
 		c.free = whole.Data
 		c.parts = append(c.parts, part{c.size, whole, block})
 	}
@@ -139,7 +143,8 @@ func (b *Buffer) spill(p []byte) (n int, err error) {
 }
 
 // ReadFrom appends the bytes of r until its end. If they pass the limit, it keeps those up to it and returns
-// [poolio.ErrTooLarge]. While it fills the file it uses one more block, which a budget never refuses.
+// [poolio.ErrTooLarge]. While it fills the file it uses one more block, which a budget never refuses,
+// of a size that follows the bytes so far.
 func (b *Buffer) ReadFrom(r io.Reader) (int64, error) {
 	if !b.hold() {
 		return 0, poolio.ErrReleased
@@ -152,13 +157,10 @@ func (b *Buffer) ReadFrom(r io.Reader) (int64, error) {
 	for more := !source.KeepsBounds(); more && err == nil; { // a room could be too small for a packet
 		more, err = b.readToMemory(&source)
 	}
-	switch err {
-	case nil:
-		_, err = poolio.Copy(struct{ io.Writer }{b}, r, poolio.WithPool(b.config.Pool), poolio.WithLimit(b.config.Limit-b.Size()))
-		if b.Size() == b.config.Limit && errors.Is(err, poolio.ErrTooLarge) {
-			err = b.tooLarge()
-		}
-	case io.EOF:
+	for err == nil {
+		err = b.readToFile(&source)
+	}
+	if err == io.EOF {
 		err = nil
 	}
 	return b.Size() - start, err
@@ -183,6 +185,26 @@ func (b *Buffer) readToMemory(source *foreign.Limited) (bool, error) {
 	}
 	b.held.extend(n)
 	return true, err
+}
+
+// readToFile makes one read into a block, and writes that. The bytes may still go to memory, if there is some again.
+func (b *Buffer) readToFile(source *foreign.Limited) error {
+	size := b.Size()
+	left := b.config.Limit - size
+	want := max(int(min(max(size, minBlock), maxBlock)), source.LeastRoom())
+	block := b.blocks.Get(want, mem.Overdraw)
+	defer block.Release()
+	if left < int64(want) && !source.KeepsBounds() {
+		want = int(left) + 1
+	}
+	n, err := source.ReadAtLeast(mem.Room{Bytes: block.Bytes()[:want], Block: block}, 1)
+	if int64(n) > left {
+		n, err = int(left), b.tooLarge()
+	}
+	if _, failed := b.Write(block.Bytes()[:n]); failed != nil {
+		return failed
+	}
+	return err
 }
 
 // Open returns a reader of the bytes so far, which is a holder of its own until its Close. It is like that of

@@ -112,14 +112,14 @@ func TestMissingFolderFailsOnlyWhatNeedsTheFile(t *testing.T) {
 }
 
 func TestBudgetThatFreesUpKeepsTheOrder(t *testing.T) {
-	data := testio.Bytes(3000)
+	data := testio.Bytes(30_000)
 	p := poolio.NewPool(poolio.PoolConfig{Budget: 1 << 20})
 	all, _ := p.Checkout(1 << 20)
 	b := spool.New(spool.Config{Dir: t.TempDir(), Pool: p})
 	defer func() { _ = b.Close() }()
-	_, _ = b.ReadFrom(&testio.Stream{Data: data[:1000]})
+	_, _ = b.ReadFrom(&testio.Stream{Data: data[:10_000]})
 	all.Release()
-	_, _ = b.Write(data[1000:])
+	_, _ = b.Write(data[10_000:])
 	wantAll(t, b.Open(), data)
 }
 
@@ -210,5 +210,25 @@ func TestCloseFromAnyGoroutine(t *testing.T) {
 			all.Go(func() { _ = c.Close() })
 		}
 		all.Wait()
+	}
+}
+
+func TestSourceThatHasSentLittleHoldsLittleAndNoFile(t *testing.T) {
+	for _, c := range []struct{ budget, memory, sent, most int64 }{
+		{1 << 20, 0, 10, 4 << 10}, {1, 0, 10, 0}, {1, 0, 4 << 10, 4 << 10}, {1 << 20, 10, 10, 5 << 10},
+	} {
+		p := poolio.NewPool(poolio.PoolConfig{Budget: c.budget})
+		b := spool.New(spool.Config{Memory: c.memory, Dir: filepath.Join(t.TempDir(), "missing"), Pool: p})
+		var held int64
+		silence := testio.ReaderFunc(func([]byte) (int, error) {
+			held = p.Stats().InUse
+			return 0, io.EOF
+		})
+		data := testio.Bytes(int(c.sent))
+		if _, err := b.ReadFrom(io.MultiReader(bytes.NewReader(data), silence)); err != nil || held > c.most {
+			t.Errorf("%+v: %d bytes held, and %v", c, held, err)
+		}
+		wantAll(t, b.Open(), data)
+		_ = b.Close()
 	}
 }

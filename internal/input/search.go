@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"io"
 
 	"github.com/poolio/poolio/internal/scan"
 )
@@ -42,6 +43,11 @@ func (in *Input) Find(s *Search, most int) (int, error) {
 		}
 	}
 }
+
+// PeekMore is a method of poolio.Reader's that is not exported, for the library's other packages, and r is such a reader.
+// It reads until more than the given number of bytes are buffered, and shows some more than that, but at most most. It
+// consumes nothing. What it shows is valid until the reader's next call.
+var PeekMore func(r io.Reader, than, most int) ([]byte, error)
 
 // WantMore returns what a search of up to most bytes wants next.
 func (in *Input) WantMore(most int) Want {
