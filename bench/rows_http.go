@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -11,10 +12,12 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/textproto"
 	"strconv"
 	"sync"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/bench/internal/shop"
 	"github.com/poolio/poolio/httpbuf"
 	"github.com/poolio/poolio/internal/measure"
 	"github.com/poolio/poolio/internal/testio"
@@ -32,6 +35,14 @@ func httpRows() (rows []row) {
 		})
 	}
 	return append(rows, row{
+		id: "H3", work: "Over HTTP, decode 20 KB of orders, and reply with a few of them", targets: []target{{standardHandler, wallTime, 2.5}},
+		rivals: func(string) []rival { return decodingHandlerRivals(false) },
+	}, row{
+		id: "H3", work: "The same, with the request gzipped", targets: []target{{standardHandler, wallTime, 2}},
+		rivals: func(string) []rival { return decodingHandlerRivals(true) },
+	}, row{
+		id: "H4", work: "`ReadHead` of 8 fields", targets: []target{{"textproto", wallTime, 2}}, rivals: headRivals,
+	}, row{
 		id: "H2", work: "Download 72 MB 30 times, 10 at once, and hash it, from cold pools", cold: true,
 		rivals: func(string) []rival { return downloadRivals(72_000_000, 3) },
 	})
@@ -50,7 +61,7 @@ func handlerRivals(size int) []rival {
 	body := must(json.Marshal(records(size/300, true)))
 	body = append(body, bytes.Repeat([]byte(" "), size-len(body))...)
 	return []rival{
-		{ours, "poolio", posting(body, func(w http.ResponseWriter, r *http.Request) {
+		{ours, "poolio", posting("", body, func(w http.ResponseWriter, r *http.Request) {
 			body := must(httpbuf.ReadRequestBody(r, maxBody, pool))
 			defer body.Release()
 			b := jsonbuf.New(pool)
@@ -60,7 +71,7 @@ func handlerRivals(size int) []rival {
 			b.EndObject()
 			must(0, httpbuf.WriteJSON(w, http.StatusOK, b))
 		})},
-		{common, "io.ReadAll + json.Marshal", posting(body, func(w http.ResponseWriter, r *http.Request) {
+		{common, "io.ReadAll + json.Marshal", posting("", body, func(w http.ResponseWriter, r *http.Request) {
 			reply := must(json.Marshal(struct {
 				CRC32   uint32   `json:"crc32"`
 				Records []record `json:"records"`
@@ -72,9 +83,69 @@ func handlerRivals(size int) []rival {
 	}
 }
 
+const standardHandler = "net/http + encoding/json"
+
+func decodingHandlerRivals(gzipped bool) []rival {
+	const maxBody = 1 << 20
+	fields, body := "", must(json.Marshal(shop.Orders(21)))
+	if gzipped {
+		var packed bytes.Buffer
+		w := gzip.NewWriter(&packed)
+		must(w.Write(body))
+		must(0, w.Close())
+		fields, body = "Content-Encoding: gzip\r\n", packed.Bytes()
+	}
+	return []rival{
+		{ours, "poolio", posting(fields, body, func(w http.ResponseWriter, r *http.Request) {
+			var orders []shop.Order
+			must(0, httpbuf.Decode(r, maxBody, &orders))
+			must(0, httpbuf.Reply(w, http.StatusOK, orders[len(orders)-3:]))
+		})},
+		{common, standardHandler, posting(fields, body, func(w http.ResponseWriter, r *http.Request) {
+			body := http.MaxBytesReader(w, r.Body, maxBody)
+			if r.Header.Get("Content-Encoding") == "gzip" {
+				body = http.MaxBytesReader(w, must(gzip.NewReader(body)), maxBody)
+			}
+			var orders []shop.Order
+			must(0, json.Unmarshal(must(io.ReadAll(body)), &orders))
+			reply := must(json.Marshal(orders[len(orders)-3:]))
+			w.Header().Set("Content-Type", "application/json")
+			w.Header().Set("Content-Length", strconv.Itoa(len(reply)))
+			must(w.Write(reply))
+		})},
+	}
+}
+
+func headRivals(string) []rival {
+	heads := frames{data: bytes.Repeat([]byte("SETUP rtsp://camera.example/live/track1 RTSP/1.0\r\nCSeq: 3\r\nUser-Agent: Player/3.0.20\r\n"+
+		"Transport: RTP/AVP/TCP;unicast;interleaved=0-1\r\nSession: 12345678\r\nAccept: application/sdp\r\nAccept-Language: en\r\n"+
+		"Authorization: Basic dXNlcjpwYXNzd29yZA==\r\nContent-Length: 0\r\n\r\n"), 1000)}
+	use := func(c *measure.Consumer, line string, h map[string][]string) {
+		if c.Verify {
+			c.Use(fmt.Append(nil, line, h))
+		}
+	}
+	return []rival{
+		{ours, "poolio", heads.fromMemory(func(c *measure.Consumer, src io.Reader, n int) {
+			r := poolio.NewReader(src)
+			defer r.Release()
+			for range n {
+				line, h, err := httpbuf.ReadHead(r, 16<<10)
+				use(c, must(line, err), h)
+			}
+		})},
+		{common, "textproto", heads.fromMemory(func(c *measure.Consumer, src io.Reader, n int) {
+			r := textproto.NewReader(bufio.NewReader(src))
+			for range n {
+				use(c, must(r.ReadLine()), must(r.ReadMIMEHeader()))
+			}
+		})},
+	}
+}
+
 // posting sends requests on one connection, with a client that costs little.
-func posting(body []byte, handler http.HandlerFunc) func(*measure.Consumer, int) {
-	request := append(fmt.Appendf(nil, "POST / HTTP/1.1\r\nHost: bench\r\nContent-Length: %d\r\n\r\n", len(body)), body...)
+func posting(fields string, body []byte, handler http.HandlerFunc) func(*measure.Consumer, int) {
+	request := append(fmt.Appendf(nil, "POST / HTTP/1.1\r\nHost: bench\r\n%sContent-Length: %d\r\n\r\n", fields, len(body)), body...)
 	return func(c *measure.Consumer, n int) {
 		server := httptest.NewServer(handler)
 		defer server.Close()

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"hash/crc32"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -15,11 +13,11 @@ func TestLoadChecksEveryReplyOfTheTwin(t *testing.T) {
 	defer server.Close()
 	address := server.Listener.Addr().String()
 	secure := server.Client().Transport.(*http.Transport).TLSClientConfig
-	want := fmt.Appendf(nil, `{"bytes":%d,"crc32":%d,"records":null}`, len(query), crc32.ChecksumIEEE([]byte(query)))
-	if delays, err := load(address, secure, 2, 3, want); err != nil || len(delays) != 6 {
+	request, want := post("/records", []byte(`[{"price":2,"stock":[{"count":3}]}]`)), []byte(`{"items":3,"worth":6,"records":null}`)
+	if delays, err := load(address, secure, 2, 3, request, want); err != nil || len(delays) != 6 {
 		t.Errorf("%d delays, %v", len(delays), err)
 	}
-	if _, err := load(address, secure, 1, 1, append(want, '\n')); err == nil {
+	if _, err := load(address, secure, 1, 1, request, append(want, '\n')); err == nil {
 		t.Error("no error for other bytes")
 	}
 }

@@ -15,9 +15,10 @@ import (
 	"github.com/poolio/poolio/internal/measure"
 )
 
-const query = `{"search":"bolts","filter":{"tags":["steel"],"in_stock":true},"page":1,"size":100}`
-
-var request = fmt.Appendf(nil, "POST / HTTP/1.1\r\nHost: bench\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", len(query), query)
+// post returns a request, as it goes over the wire.
+func post(path string, body []byte) []byte {
+	return fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: bench\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", path, len(body), body)
+}
 
 // dial connects with TLS, unless secure is nil.
 func dial(address string, secure *tls.Config) (net.Conn, error) {
@@ -28,7 +29,7 @@ func dial(address string, secure *tls.Config) (net.Conn, error) {
 }
 
 // converse makes n requests on one connection, and gives each reply and its delay to got.
-func converse(address string, secure *tls.Config, n int, got func(reply []byte, delay time.Duration) error) error {
+func converse(address string, secure *tls.Config, request []byte, n int, got func(reply []byte, delay time.Duration) error) error {
 	conn, err := dial(address, secure)
 	if err != nil {
 		return err
@@ -60,8 +61,8 @@ func converse(address string, secure *tls.Config, n int, got func(reply []byte, 
 	return nil
 }
 
-func replyOf(address string, secure *tls.Config) (reply []byte, err error) {
-	err = converse(address, secure, 1, func(got []byte, _ time.Duration) error {
+func replyOf(address string, secure *tls.Config, request []byte) (reply []byte, err error) {
+	err = converse(address, secure, request, 1, func(got []byte, _ time.Duration) error {
 		reply = got
 		return nil
 	})
@@ -69,12 +70,12 @@ func replyOf(address string, secure *tls.Config) (reply []byte, err error) {
 }
 
 // load has some clients make n requests each, checks every reply, and returns the delays in nanoseconds.
-func load(address string, secure *tls.Config, clients, n int, want []byte) (measure.Samples, error) {
+func load(address string, secure *tls.Config, clients, n int, request, want []byte) (measure.Samples, error) {
 	delays, errs := make([]measure.Samples, clients), make([]error, clients)
 	var all sync.WaitGroup
 	for i := range clients {
 		all.Go(func() {
-			errs[i] = converse(address, secure, n, func(reply []byte, delay time.Duration) error {
+			errs[i] = converse(address, secure, request, n, func(reply []byte, delay time.Duration) error {
 				if !bytes.Equal(reply, want) {
 					return fmt.Errorf("the reply of %s is not the example's: %.80q", address, reply)
 				}

@@ -8,6 +8,7 @@ package main
 
 import (
 	"crypto/tls"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -64,7 +65,15 @@ func (j job) printTable(program, how string, secure *tls.Config, flags ...string
 		return err
 	}
 	defer ours.Stop()
-	want, err := replyOf(ours.Address, secure)
+	first, err := replyOf(ours.Address, secure, post("/records", []byte("[]")))
+	if err != nil {
+		return err
+	}
+	request, err := requestFrom(first)
+	if err != nil {
+		return err
+	}
+	want, err := replyOf(ours.Address, secure, request)
 	if err != nil {
 		return err
 	}
@@ -79,11 +88,22 @@ func (j job) printTable(program, how string, secure *tls.Config, flags ...string
 	defer theirs.Stop()
 	side := func(name string, s *child.Server) contest.Side {
 		return contest.Server(name, s, float64(j.clients*j.requests), func(address string) (measure.Samples, error) {
-			return load(address, secure, j.clients, j.requests, want)
+			return load(address, secure, j.clients, j.requests, request, want)
 		})
 	}
-	title := fmt.Sprintf("%d clients, replies of %s, HTTP/1.1 %s", j.clients, measure.Size(float64(len(want))), how)
+	title := fmt.Sprintf("%d clients, requests of %s, replies of %s, HTTP/1.1 %s", j.clients,
+		measure.Size(float64(len(request))), measure.Size(float64(len(want))), how)
 	table, err := contest.Table(title, "Requests", j.rounds, side("poolio", ours), side("`encoding/json`", theirs))
 	fmt.Println(table)
 	return err
+}
+
+// requestFrom sends back about 20 KB of a reply's records.
+func requestFrom(reply []byte) ([]byte, error) {
+	var page valuation
+	if err := json.Unmarshal(reply, &page); err != nil {
+		return nil, err
+	}
+	body, err := json.Marshal(page.Records[:56])
+	return post("/records", body), err
 }

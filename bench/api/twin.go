@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"net"
 	"net/http"
@@ -12,31 +11,33 @@ import (
 	"time"
 )
 
-// A receipt has the types of the example's reply. The comparison stops if the two give different bytes.
-type receipt struct {
-	Bytes   int    `json:"bytes"`
-	CRC32   uint32 `json:"crc32"`
-	Records []struct {
-		ID       int64     `json:"id"`
-		Name     string    `json:"name"`
-		Price    float64   `json:"price"`
-		Created  time.Time `json:"created"`
-		Tags     []string  `json:"tags"`
-		Supplier *struct {
-			Name    string `json:"name"`
-			Email   string `json:"email"`
-			Address struct {
-				Street  string `json:"street"`
-				City    string `json:"city"`
-				Country string `json:"country"`
-			} `json:"address"`
-		} `json:"supplier"`
-		Stock []struct {
-			Warehouse string    `json:"warehouse"`
-			Count     int64     `json:"count"`
-			Due       time.Time `json:"due,omitzero"`
-		} `json:"stock"`
-	} `json:"records"`
+// A valuation has the types of the example's reply. The comparison stops if the two give different bytes.
+type valuation struct {
+	Items   int64    `json:"items"`
+	Worth   float64  `json:"worth"`
+	Records []record `json:"records"`
+}
+
+type record struct {
+	ID       int64     `json:"id"`
+	Name     string    `json:"name"`
+	Price    float64   `json:"price"`
+	Created  time.Time `json:"created"`
+	Tags     []string  `json:"tags"`
+	Supplier *struct {
+		Name    string `json:"name"`
+		Email   string `json:"email"`
+		Address struct {
+			Street  string `json:"street"`
+			City    string `json:"city"`
+			Country string `json:"country"`
+		} `json:"address"`
+	} `json:"supplier"`
+	Stock []struct {
+		Warehouse string    `json:"warehouse"`
+		Count     int64     `json:"count"`
+		Due       time.Time `json:"due,omitzero"`
+	} `json:"stock"`
 }
 
 // serveTwin serves the records of a reply in a file, with the standard library alone.
@@ -45,7 +46,7 @@ func serveTwin(file, cert, key string) error {
 	if err != nil {
 		return err
 	}
-	var page receipt
+	var page valuation
 	if err := json.Unmarshal(reply, &page); err != nil {
 		return err
 	}
@@ -61,17 +62,24 @@ func serveTwin(file, cert, key string) error {
 	return server.Serve(l)
 }
 
-type twin struct{ page receipt }
+type twin struct{ page valuation }
 
 func (t twin) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, err := readBody(w, r)
-	if err != nil || r.Method != http.MethodPost || !json.Valid(body) {
+	var sent []record
+	if err != nil || r.Method != http.MethodPost || json.Unmarshal(body, &sent) != nil {
 		http.Error(w, "POST some JSON", http.StatusBadRequest)
 		return
 	}
+	answer := valuation{Records: t.page.Records}
+	for _, r := range sent {
+		for _, s := range r.Stock {
+			answer.Items, answer.Worth = answer.Items+s.Count, answer.Worth+float64(s.Count)*r.Price
+		}
+	}
 	w.Header().Set("Content-Type", "application/json")
 	// An Encoder writes from a pooled buffer, so it makes less garbage than Marshal.
-	_ = json.NewEncoder(wholeReply{w}).Encode(receipt{len(body), crc32.ChecksumIEEE(body), t.page.Records}) // the client checks it
+	_ = json.NewEncoder(wholeReply{w}).Encode(answer) // the client checks it
 }
 
 func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {

@@ -137,11 +137,15 @@ func TestSilentClientIsTimedOut(t *testing.T) {
 }
 
 func TestSilentUpstreamIsTimedOut(t *testing.T) {
-	g := newRig(t, protocol{major: 1}, func(http.ResponseWriter, *http.Request) { <-t.Context().Done() }, "-timeout", "50ms")
-	// On a loaded machine the time may be up before there is a connection.
-	if got := g.post(t, strings.NewReader("x"), 1); !strings.HasPrefix(got, "502 the upstream could not be reached") {
-		expect(t, got, "504 the upstream did not answer in time")
+	upstream := func(w http.ResponseWriter, r *http.Request) {
+		if r.ContentLength > 0 {
+			<-t.Context().Done()
+		}
 	}
+	g := newRig(t, protocol{major: 1}, upstream, "-timeout", "200ms")
+	// With a connection at hand, the time cannot be up before the upstream has been reached.
+	await(t, "a connection", func() bool { return g.post(t, nil, 0) == "200 " })
+	expect(t, g.post(t, strings.NewReader("x"), 1), "504 the upstream did not answer in time")
 }
 
 // failDials makes the gateway's dials fail where fails says so, counting from 1.

@@ -25,16 +25,17 @@ import (
 )
 
 type config struct {
-	addr, upstream, cert, key   string
-	budget                      int64
-	spool                       spool.Config
-	tries                       int
-	pause, readTimeout, timeout time.Duration
+	addr, upstream, host, cert, key string
+	budget                          int64
+	spool                           spool.Config
+	tries                           int
+	pause, readTimeout, timeout     time.Duration
 }
 
 func (c *config) define(flags *flag.FlagSet) {
 	flags.StringVar(&c.addr, "addr", "127.0.0.1:8083", "the `address` to listen on")
 	flags.StringVar(&c.upstream, "upstream", "", "the `URL` of the server that gets the requests")
+	flags.StringVar(&c.host, "host", "", "the `name` for the Host header, in place of the client's")
 	flags.StringVar(&c.cert, "cert", "", "a PEM `file` with a certificate, to serve TLS")
 	flags.StringVar(&c.key, "key", "", "a PEM `file` with the key of -cert")
 	flags.Int64Var(&c.budget, "budget", 64<<20, "the memory for all bodies, in `bytes`; the rest goes to disk")
@@ -44,7 +45,7 @@ func (c *config) define(flags *flag.FlagSet) {
 	flags.IntVar(&c.tries, "tries", 5, "how many times to try to reach the upstream")
 	flags.DurationVar(&c.pause, "pause", 500*time.Millisecond, "the time between tries")
 	flags.DurationVar(&c.readTimeout, "read-timeout", 5*time.Minute, "the time that a client has to send its request")
-	flags.DurationVar(&c.timeout, "timeout", 5*time.Minute, "the time after that for all tries and the reply")
+	flags.DurationVar(&c.timeout, "timeout", 5*time.Minute, "the time after that for all tries, and then the longest pause in the reply or a tunnel")
 }
 
 func main() {
@@ -129,11 +130,12 @@ func newServer(c config, handler http.Handler) *http.Server {
 	protocols.SetHTTP2(true)
 	protocols.SetUnencryptedHTTP2(true)
 	return &http.Server{
-		Handler:           handler,
-		Protocols:         &protocols,
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       c.readTimeout,
-		WriteTimeout:      c.readTimeout + c.timeout + time.Minute, // with time left to report either
-		IdleTimeout:       time.Minute,
+		Handler:                      handler,
+		Protocols:                    &protocols,
+		ReadHeaderTimeout:            10 * time.Second,
+		ReadTimeout:                  c.readTimeout,
+		WriteTimeout:                 c.readTimeout + c.timeout + time.Minute, // with time left to report either; a reply moves it on
+		DisableGeneralOptionsHandler: true,
+		IdleTimeout:                  time.Minute,
 	}
 }

@@ -1,17 +1,15 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log"
 	"net/http"
 	"os"
-	"runtime"
-	"syscall"
 
 	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/disk"
 )
 
 // A refusal is what a client is told of an error. The error's own text may have paths and addresses in it,
@@ -32,7 +30,7 @@ func uploadRefusal(err error, c config) refusal {
 	switch {
 	case errors.Is(err, poolio.ErrTooLarge):
 		return refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is past the limit of %d bytes", c.spool.Limit)}
-	case diskIsFull(err):
+	case disk.IsFull(err):
 		return refusal{http.StatusInsufficientStorage, "the gateway's disk has no room for the body"}
 	case errors.As(err, &ofFile):
 		return refusal{http.StatusInternalServerError, "the gateway cannot store the body: " + ofFile.Err.Error()}
@@ -42,20 +40,12 @@ func uploadRefusal(err error, c config) refusal {
 	return refusal{http.StatusBadRequest, "the upload was cut short or badly framed"}
 }
 
-func diskIsFull(err error) bool {
-	if runtime.GOOS == "windows" {
-		const handleDiskFull, diskFull = syscall.Errno(39), syscall.Errno(112)
-		return errors.Is(err, handleDiskFull) || errors.Is(err, diskFull)
-	}
-	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
-}
-
 // upstreamRefusal explains an error from the proxy.
-func upstreamRefusal(err error) refusal {
+func upstreamRefusal(err, whyEnded error) refusal {
 	switch {
 	case errors.Is(err, errUnreached):
 		return refusal{http.StatusBadGateway, "the upstream could not be reached, and has not seen the request"}
-	case errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(whyEnded, errIdle):
 		return refusal{http.StatusGatewayTimeout, "the upstream did not answer in time, and may have acted on the request"}
 	}
 	return refusal{http.StatusBadGateway, "the upstream gave no valid answer, and may have acted on the request"}

@@ -41,6 +41,8 @@ type pooledConn struct{ net.Conn }
 
 func (c pooledConn) ReadFrom(r io.Reader) (int64, error) { return poolio.Copy(c.Conn, r) }
 
+func (c pooledConn) CloseWrite() error { return closeWrite(c.Conn) }
+
 // A retrier tries a request again for as long as it has never had a connection. Once it has had one, the
 // upstream may have acted on it. The request has a GetBody, from httpbuf.BufferBody.
 type retrier struct {
@@ -54,8 +56,11 @@ func (t retrier) RoundTrip(r *http.Request) (*http.Response, error) {
 	var connected atomic.Bool
 	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
 	ctx := httptrace.WithClientTrace(r.Context(), trace)
-	next := r.WithContext(ctx)
 	for try := 1; ; try++ {
+		next, err := withNewBody(ctx, r)
+		if err != nil {
+			return nil, err
+		}
 		resp, err := t.transport.RoundTrip(next)
 		if err == nil || connected.Load() {
 			return resp, err
@@ -68,11 +73,14 @@ func (t retrier) RoundTrip(r *http.Request) (*http.Response, error) {
 		case <-ctx.Done():
 			return nil, fmt.Errorf("%w: %w", errUnreached, err)
 		}
-		next = r.WithContext(ctx)
-		if r.Body != nil { // which the transport has closed
-			if next.Body, err = r.GetBody(); err != nil {
-				return nil, err
-			}
-		}
 	}
+}
+
+// withNewBody returns a copy of r to send. A short body from GetBody also leaves in one write with its header, which
+// the wrapper that a ReverseProxy puts round Body would prevent.
+func withNewBody(ctx context.Context, r *http.Request) (next *http.Request, err error) {
+	if next = r.WithContext(ctx); r.Body != nil {
+		next.Body, err = r.GetBody()
+	}
+	return next, err
 }

@@ -43,11 +43,11 @@ func eachProtocol(t *testing.T, test func(*testing.T, protocol)) {
 type rig struct {
 	config
 	protocol
-	address   string
-	client    *http.Client
-	transport *http.Transport // from the gateway to the upstream
-	seen      atomic.Int64    // requests that reached the upstream
-	active    atomic.Int64    // requests in the gateway
+	address, behind string
+	client          *http.Client
+	transport       *http.Transport // from the gateway to the upstream
+	seen            atomic.Int64    // requests that reached the upstream
+	active          atomic.Int64    // requests in the gateway
 }
 
 func configOf(t *testing.T, args ...string) (c config) {
@@ -60,11 +60,21 @@ func configOf(t *testing.T, args ...string) (c config) {
 }
 
 func newRig(t *testing.T, p protocol, upstream http.HandlerFunc, args ...string) *rig {
+	return newRigBefore(t, p, 1, upstream, args...)
+}
+
+// newRigBefore has an upstream that speaks only the given version of HTTP.
+func newRigBefore(t *testing.T, p protocol, major int, upstream http.HandlerFunc, args ...string) *rig {
 	g := &rig{protocol: p, transport: newTransport()}
-	behind := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	behind := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		g.seen.Add(1)
 		upstream(w, r)
 	}))
+	behind.Config.Protocols = new(http.Protocols)
+	behind.Config.Protocols.SetHTTP1(major == 1)
+	behind.Config.Protocols.SetUnencryptedHTTP2(major == 2)
+	behind.Start()
+	g.behind = behind.Listener.Addr().String()
 	t.Cleanup(behind.Close)
 	dir := t.TempDir()
 	g.config = configOf(t, append([]string{"-upstream", behind.URL, "-dir", dir, "-pause", "0"}, args...)...)

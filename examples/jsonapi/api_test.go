@@ -20,11 +20,12 @@ import (
 func TestMain(m *testing.M) { testio.Main(m, main) }
 
 type reply struct {
-	status  int
-	Error   string
-	Bytes   int
-	CRC32   uint32
-	Records []struct {
+	status       int
+	Error        string
+	Items, Worth float64
+	Bytes        int
+	CRC32        uint32
+	Records      []struct {
 		ID       int
 		Name     string
 		Price    float64
@@ -43,7 +44,10 @@ func call(t *testing.T, method, url string, body io.Reader) (r reply) {
 		return r
 	}
 	defer func() { _ = resp.Body.Close() }()
-	if err := json.NewDecoder(resp.Body).Decode(&r); err != nil || resp.Header.Get("Content-Type") != "application/json" {
+	text, _ := io.ReadAll(resp.Body)
+	if resp.StatusCode != http.StatusOK {
+		r.Error = string(text)
+	} else if err := json.Unmarshal(text, &r); err != nil || resp.Header.Get("Content-Type") != "application/json" {
 		t.Errorf("the reply is not JSON: %v", err)
 	}
 	r.status = resp.StatusCode
@@ -70,14 +74,28 @@ func TestEachRequestGetsItsAnswerOrItsCause(t *testing.T) {
 		status int
 		cause  string
 	}{
-		{"POST", strings.NewReader(long), 413, "declared to have 1001 bytes"},
+		{"POST", strings.NewReader(long), 413, "limit of 1000"},
 		{"POST", &testio.Stream{Data: []byte(long)}, 413, "limit of 1000"},
 		{"POST", strings.NewReader(`{"a":<}`), 400, "invalid character '<'"},
-		{"POST", nil, 400, "not JSON: unexpected end"},
-		{"GET", nil, 405, "POST"},
+		{"POST", nil, 400, "unexpected end"},
+		{"GET", nil, 405, "Not Allowed"},
 	} {
 		if r := call(t, c.method, url, c.body); r.status != c.status || !strings.Contains(r.Error, c.cause) {
 			t.Errorf("got %d %q, want %d with %q", r.status, r.Error, c.status, c.cause)
+		}
+	}
+}
+
+func TestRecordsAreValuedOrRefused(t *testing.T) {
+	address, _ := testio.Serve(t)
+	for body, want := range map[string]string{
+		`[{"price":1.5,"stock":[{"count":2},{"count":4}]}]`: "200 6 9 ",
+		`[{"price":"low"}]`:                       `400 0 0 the body has a string at offset`,
+		`[{"price":1e308,"stock":[{"count":9}]}]`: "422 0 0 the worth",
+	} {
+		r := call(t, "POST", "http://"+address+"/records", strings.NewReader(body))
+		if got := fmt.Sprint(r.status, r.Items, r.Worth, " ", r.Error); !strings.HasPrefix(got, want) {
+			t.Errorf("%s got %q", body, got)
 		}
 	}
 }
@@ -112,7 +130,10 @@ func TestFloodStaysWithinTheBudget(t *testing.T) {
 	}
 	for client := range clients {
 		flood.Go(func() {
-			send(client, func() { sent.Done(); <-finish })
+			paused := sync.OnceFunc(sent.Done)
+			send(client, func() { paused(); <-finish })
+			paused() // if it was refused first
+			<-finish
 			send(client, func() {})
 		})
 	}

@@ -3,7 +3,8 @@
 //	go run ./examples/jsonapi [-addr 127.0.0.1:8081]
 //	curl --data-binary '{"any":"JSON"}' http://127.0.0.1:8081/
 //
-// It answers a POST of any JSON with the body's length and checksum, and a page of 100 records.
+// It answers a POST of records to /records with what they are worth, and one of any JSON elsewhere with the body's length and
+// checksum. Each answer also has a page of 100 records.
 package main
 
 import (

@@ -13,7 +13,7 @@ type command struct {
 	least, most int  // arguments
 	valueAt     int  // which argument, from 1, is a value; the others are keys
 	keeps       bool // the value outlives the request
-	run         func(req *request, s *store, w *poolio.Writer)
+	run         func(req *request, s *store, w *poolio.Buffer)
 }
 
 var commands = []command{
@@ -51,8 +51,8 @@ func is(word []byte, name string) bool {
 
 const noRoom = "OOM the server's budget has no room for this value"
 
-// execute writes one reply. The writer keeps any error for its next Flush.
-func execute(req *request, s *store, w *poolio.Writer) {
+// execute writes one reply. A Buffer with no limit or budget takes all that it is given.
+func execute(req *request, s *store, w *poolio.Buffer) {
 	switch c := req.command; {
 	case c == nil: // quoting keeps a line end in the name out of the reply
 		replyError(w, fmt.Sprintf("ERR unknown command %+.64q", req.words[0]))
@@ -65,7 +65,7 @@ func execute(req *request, s *store, w *poolio.Writer) {
 	}
 }
 
-func get(req *request, s *store, w *poolio.Writer) {
+func get(req *request, s *store, w *poolio.Buffer) {
 	if !s.get(req.words[1], &req.value) {
 		_, _ = w.WriteString("$-1\r\n")
 		return
@@ -73,7 +73,7 @@ func get(req *request, s *store, w *poolio.Writer) {
 	replyValue(w, &req.value)
 }
 
-func set(req *request, s *store, w *poolio.Writer) {
+func set(req *request, s *store, w *poolio.Buffer) {
 	if !s.set(req.words[1], &req.value) {
 		replyError(w, noRoom)
 		return
@@ -81,7 +81,7 @@ func set(req *request, s *store, w *poolio.Writer) {
 	_, _ = w.WriteString("+OK\r\n")
 }
 
-func echo(req *request, _ *store, w *poolio.Writer) {
+func echo(req *request, _ *store, w *poolio.Buffer) {
 	if req.args == 0 {
 		_, _ = w.WriteString("+PONG\r\n")
 		return
@@ -92,9 +92,9 @@ func echo(req *request, _ *store, w *poolio.Writer) {
 	replyValue(w, &req.value)
 }
 
-func del(req *request, s *store, w *poolio.Writer) { replyNumber(w, ':', s.remove(req.words[1:])) }
+func del(req *request, s *store, w *poolio.Buffer) { replyNumber(w, ':', s.remove(req.words[1:])) }
 
-func replyValue(w *poolio.Writer, v *value) {
+func replyValue(w *poolio.Buffer, v *value) {
 	replyNumber(w, '$', v.size)
 	if v.isView() {
 		_, _ = w.WriteView(v.view)
@@ -104,9 +104,9 @@ func replyValue(w *poolio.Writer, v *value) {
 	_, _ = w.WriteString("\r\n")
 }
 
-func replyNumber(w *poolio.Writer, kind byte, n int) {
-	line := strconv.AppendInt(append(w.AvailableBuffer(), kind), int64(n), 10)
+func replyNumber(w *poolio.Buffer, kind byte, n int) {
+	line := strconv.AppendInt(append(make([]byte, 0, 24), kind), int64(n), 10)
 	_, _ = w.Write(append(line, "\r\n"...))
 }
 
-func replyError(w *poolio.Writer, text string) { _, _ = w.WriteString("-" + text + "\r\n") }
+func replyError(w *poolio.Buffer, text string) { _, _ = w.WriteString("-" + text + "\r\n") }

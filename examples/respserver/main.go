@@ -24,19 +24,20 @@ func main() {
 	addr := flag.String("addr", "127.0.0.1:6379", "the `address` to listen on")
 	maxValue := flag.Int("max-value", 64<<20, "the largest value, in `bytes`")
 	budget := flag.Int64("budget", 1<<30, "the `bytes` of stored values, and of pooled memory, beyond which new values are refused; 0 means no bound")
+	maxReplies := flag.Int("max-replies", defaultMaxReplies, "the `bytes` of replies that a client may leave unread")
 	flag.Parse()
-	if err := run(*addr, *maxValue, *budget); err != nil {
+	if err := run(*addr, *maxValue, *maxReplies, *budget); err != nil {
 		fmt.Fprintln(os.Stderr, "respserver:", err)
 		os.Exit(1)
 	}
 }
 
-func run(addr string, maxValue int, budget int64) error {
+func run(addr string, maxValue, maxReplies int, budget int64) error {
 	switch {
 	case flag.NArg() > 0:
 		return fmt.Errorf("unexpected argument %q (try -h)", flag.Arg(0))
-	case maxValue < 0 || budget < 0:
-		return errors.New("-max-value and -budget cannot be negative")
+	case maxValue < 0 || maxReplies < 0 || budget < 0:
+		return errors.New("-max-value, -max-replies and -budget cannot be negative")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -46,6 +47,7 @@ func run(addr string, maxValue int, budget int64) error {
 	}
 	fmt.Println("listening on", l.Addr())
 	s := newServer(poolio.PoolConfig{Budget: budget}, maxValue)
+	s.maxReplies = maxReplies
 	s.serve(ctx, l)
 	return nil
 }

@@ -12,18 +12,18 @@ import (
 
 // answer returns the replies to the requests of src, and then the error that ended them.
 func answer(t *testing.T, src io.Reader) string {
-	var replies strings.Builder
+	var replies poolio.Buffer
+	defer replies.Release()
 	var s store
 	defer s.clear()
 	pool := poolio.WithPool(pooliotest.NewPool(t))
-	p, w := parser{r: poolio.NewReader(src, pool), maxValue: 10}, poolio.NewWriter(&replies, pool)
+	p := parser{r: poolio.NewReader(src, pool), maxValue: 10}
 	defer p.r.Release()
 	defer p.reset()
 	err := p.next()
 	for ; err == nil; err = p.next() {
-		execute(&p.request, &s, w)
+		execute(&p.request, &s, &replies)
 	}
-	_ = w.Close()
 	return replies.String() + err.Error()
 }
 

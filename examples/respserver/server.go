@@ -16,16 +16,18 @@ import (
 // grace is how long a client has to take its last replies.
 const grace = 2 * time.Second
 
+const defaultMaxReplies = 256 << 20
+
 type server struct {
-	pool     *poolio.Pool
-	maxValue int
-	store    store
+	pool                 *poolio.Pool
+	maxValue, maxReplies int
+	store                store
 }
 
 // newServer returns a server whose pool and store both have the configuration's budget.
 func newServer(c poolio.PoolConfig, maxValue int) *server {
 	pool := poolio.NewPool(c)
-	return &server{pool: pool, maxValue: maxValue, store: store{pool: pool, budget: c.Budget}}
+	return &server{pool: pool, maxValue: maxValue, maxReplies: defaultMaxReplies, store: store{pool: pool, budget: c.Budget}}
 }
 
 // serve answers clients until ctx ends, and returns when all of them have gone.
@@ -53,28 +55,32 @@ func (s *server) talk(ctx context.Context, conn *net.TCPConn) {
 	defer func() { _ = conn.Close() }()
 	forget := context.AfterFunc(ctx, func() {
 		_ = conn.SetReadDeadline(time.Now())
-		_ = conn.SetWriteDeadline(time.Now().Add(grace))
+		time.AfterFunc(grace, func() { _ = conn.Close() })
 	})
 	defer forget()
 
 	r := poolio.NewReader(conn, poolio.WithPool(s.pool), poolio.WithLimit(math.MaxInt64)) // the parser has limits
-	w := poolio.NewWriter(conn, poolio.WithPool(s.pool))
+	out := outbox{conn: conn, limit: s.maxReplies}
 	// Replies wait until the server has run out of requests, so a pipeline is answered in one
 	// write. A failed write comes back as the next read's error.
-	r.BeforeRead(w.Flush)
+	r.BeforeRead(out.flush)
 
 	p := parser{r: r, maxValue: s.maxValue}
 	err := p.next()
 	for ; err == nil; err = p.next() {
-		execute(&p.request, &s.store, w)
+		if execute(&p.request, &s.store, &out.replies); out.replies.Len() >= piece {
+			if err = out.flush(); err != nil {
+				break
+			}
+		}
 	}
 	p.reset()
 	r.Release()
 	var bad protocolError
 	if errors.As(err, &bad) {
-		replyError(w, "ERR Protocol error: "+string(bad))
+		replyError(&out.replies, "ERR Protocol error: "+string(bad))
 	}
-	if w.Close() == nil && err != io.EOF {
+	if out.close() == nil && err != io.EOF {
 		linger(conn)
 	}
 }

@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -14,7 +16,7 @@ import (
 	"github.com/poolio/poolio/internal/testio"
 )
 
-const testMaxValue = 1 << 20
+const testMaxValue, testMaxReplies = 1 << 20, 40 << 20
 
 // start runs a server in this process, on a pool that must be whole at the end.
 func start(t testing.TB, budget int64) (address string) {
@@ -23,6 +25,7 @@ func start(t testing.TB, budget int64) (address string) {
 		t.Fatal(err)
 	}
 	s := newServer(poolio.PoolConfig{Budget: budget, Checked: true}, testMaxValue)
+	s.maxReplies = testMaxReplies
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	running.Go(func() { s.serve(ctx, l) })
@@ -206,4 +209,36 @@ func TestValueStaysWholeWhileOthersReplaceIt(t *testing.T) {
 		})
 	}
 	clients.Wait()
+}
+
+func TestClientMaySendAllBeforeItReads(t *testing.T) {
+	conn := dial(t, start(t, 0))
+	var want strings.Builder
+	for i := range 3000 { // which is more than the sockets' buffers hold, either way
+		text := fmt.Sprint(i, strings.Repeat("x", 10_000))
+		want.WriteString(bulkOf(text))
+		if _, err := io.WriteString(conn, arrayOf("ECHO", text)); err != nil {
+			t.Fatal(i, err)
+		}
+	}
+	_ = conn.CloseWrite()
+	if got, err := io.ReadAll(conn); err != nil || string(got) != want.String() {
+		t.Errorf("%d bytes of %d, and %v", len(got), want.Len(), err)
+	}
+}
+
+func TestPastTheLimitOfRepliesOnlyAClientThatReadsIsKept(t *testing.T) {
+	address, value := start(t, 0), strings.Repeat("x", testMaxValue)
+	gets := strings.Repeat(arrayOf("GET", "k"), 100)
+	if got := ask(t, address, arrayOf("SET", "k", value)+gets); len(got) != len("+OK\r\n")+100*len(bulkOf(value)) {
+		t.Errorf("a client that reads got %d bytes", len(got))
+	}
+	conn := dial(t, address)
+	var err error
+	for err == nil {
+		_, err = io.WriteString(conn, gets)
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Error("a client that does not read is not closed")
+	}
 }
