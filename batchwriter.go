@@ -36,7 +36,7 @@ func NewBatchWriter(w io.Writer, size int, maxDelay time.Duration, opts ...Optio
 }
 
 // Write adds the record p, all of it or none, and its count says which. Flush and Close tell whether it was written. An
-// error with the full count is that of an earlier write.
+// error with the full count is that of an earlier write, or of one that has yet to be finished.
 func (b *BatchWriter) Write(p []byte) (int, error) { return b.b.Write(p) }
 
 // WriteString is like Write.
@@ -59,5 +59,6 @@ func (b *BatchWriter) Close() error { return b.b.Close() }
 //
 // f runs on a goroutine of its own, one call at a time, so it may log through b. Failures that come while it runs are
 // added up for its next call. Flush, Sync and Close return once it has been told of every failure so far. They wait for
-// two seconds at most, since their caller may hold a lock that f needs, and not at all if their caller is f.
+// two seconds at most, since their caller may hold a lock that f needs, and not at all if their caller is such a function.
+// A Write whose own record is dropped still returns the error.
 func (b *BatchWriter) OnError(f func(err error, records int)) { b.b.OnError(f) }

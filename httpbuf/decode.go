@@ -40,11 +40,23 @@ func (in incoming) decode(header http.Header, limit int64, v any, opts []poolio.
 		return err
 	}
 	defer body.Release()
-	switch err := jsonbuf.Unmarshal(bytes.TrimPrefix(body.Bytes(), []byte("\ufeff")), v); err.(type) { //nolint:errorlint // not one that a method has wrapped
-	case nil, *json.SyntaxError, *json.UnmarshalTypeError, *json.InvalidUnmarshalError:
-		return err
+	text := bytes.TrimPrefix(body.Bytes(), []byte("\ufeff"))
+	skipped := int64(body.Len() - len(text))
+	switch e := jsonbuf.Unmarshal(text, v).(type) { //nolint:errorlint // not one that a method has wrapped
+	case nil, *json.InvalidUnmarshalError:
+		return e
+	case *json.UnmarshalTypeError:
+		located := *e
+		located.Offset += skipped
+		return &located
+	case *json.SyntaxError:
+		if jsonbuf.Valid(text) {
+			return valueError{e}
+		}
+		e.Offset += skipped
+		return e
 	default:
-		return valueError{err}
+		return valueError{e}
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/poolio/poolio"
@@ -88,6 +89,7 @@ func TestRequestIsDecodedOrRefusedInTheClientsTerms(t *testing.T) {
 		{"", "", "400 the body is not JSON at offset 0"}, {"gzip", "", "400 the body is not JSON"}, {"", form + "{}", "400 the body is not JSON"},
 		{"", `{"count":"1"}`, `in "count", where an integer of 8 bits is wanted`}, {"", `{"count":300}`, "400 the body has a number at offset"},
 		{"", `[]`, "where an object is wanted"}, {"", `{"At":"noon"}`, "400 the body has a"}, {"", `{"At":1}`, "400 the body has a"},
+		{"", "\ufeff[1 2]", "at offset 7"}, {"", `{"Name":“x”}`, "beyond ASCII"},
 		{"", `{"Data":"!"}`, "base64"}, {"", `{"Own":1}`, "400 the body has a value that is not valid"},
 	}
 	overBoth(t, echoForm, func(s site) {
@@ -285,4 +287,39 @@ func TestWaitingStreamFailsWithoutWaiting(t *testing.T) {
 		}
 		all.Release()
 	}
+}
+
+func TestSlowUploadOfUnknownLengthKeepsNobodyWaiting(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pool := poolio.NewPool(poolio.PoolConfig{Budget: MiB})
+		read := func(body io.Reader) error {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			v, err := httpbuf.ReadRequestBody(&http.Request{ContentLength: -1, Body: io.NopCloser(body)}, MiB, poolio.WithPool(pool), poolio.WithWait(ctx))
+			v.Release()
+			return err
+		}
+		slow, sender := io.Pipe()
+		defer func() { _ = sender.Close() }()
+		go func() { _ = read(slow) }()
+		_, _ = sender.Write(make([]byte, 5000))
+		if err := read(bytes.NewReader(make([]byte, 100_000))); err != nil || pool.Stats().Refused > 0 {
+			t.Errorf("%v, and %+v", err, pool.Stats())
+		}
+	})
+}
+
+func TestContextEndsTheSpoolingOfAStream(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pool := poolio.NewPool(poolio.PoolConfig{Budget: MiB})
+		all, _ := pool.Checkout(MiB)
+		defer all.Release()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		silent, _ := io.Pipe()
+		r := &http.Request{ProtoMajor: 2, ContentLength: 100_000, Body: silent}
+		if _, err := httpbuf.ReadRequestBody(r, MiB, poolio.WithPool(pool), poolio.WithWait(ctx)); !errors.Is(err, context.DeadlineExceeded) {
+			t.Error(err)
+		}
+	})
 }

@@ -47,6 +47,9 @@ func readRTSP(r *poolio.Reader) (line string, h http.Header, body []byte, err er
 	if err == nil {
 		body, err = r.Next(length) // which the reader's limit bounds
 	}
+	if err == io.EOF {
+		err = io.ErrUnexpectedEOF
+	}
 	return line, h, body, err
 }
 

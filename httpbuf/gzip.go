@@ -5,7 +5,6 @@ import (
 	"io"
 	"sync"
 
-	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/internal/foreign"
 	"github.com/poolio/poolio/internal/mem"
 )
@@ -19,19 +18,20 @@ type gunzipper struct {
 
 var gunzippers = sync.Pool{New: func() any { return new(gunzipper) }}
 
-// readGzipped reads a body, of which at most limit bytes may be sent, through a gunzipper.
-func readGzipped(body io.Reader, limit int64, opts []poolio.Option) (poolio.View, error) {
+// newGunzipper reads a body of which at most limit bytes may be sent.
+func newGunzipper(body io.Reader, limit int64) *gunzipper {
 	g := gunzippers.Get().(*gunzipper)
 	g.sent.body.Open(body, limit)
-	view, err := poolio.ReadView(g, opts...)
+	return g
+}
+
+func (g *gunzipper) release() {
 	if g.sent.err == nil || g.sent.err == io.EOF { // or else a call on the body may still be running, with the buffer
 		g.sent, g.gzip.Header, g.begun = sentBytes{}, gzip.Header{}, false // the next Reset makes the window unreachable
 		gunzippers.Put(g)
 	}
-	return view, err
 }
 
-// Read leaves the header until now, so that a read which waits for the budget takes nothing before its turn.
 func (g *gunzipper) Read(p []byte) (int, error) {
 	if !g.begun {
 		g.begun = true

@@ -24,7 +24,8 @@ import (
 // unread. So is one declared past the whole budget, with [poolio.ErrBudget]. Below that,
 // Content-Length is only a hint: memory follows the bytes that arrive, unless [poolio.WithWait] sets it
 // aside first. It honours the options of [poolio.ReadView]; of limit and a [poolio.WithLimit], the
-// smaller wins. Over HTTP/2, a body of more than 4 KiB does its waiting in a temporary file.
+// smaller wins. Over HTTP/2, or if its length is unknown, a body sets nothing aside. If the budget has
+// no room, it is read to a temporary file, and waits there.
 func ReadRequestBody(r *http.Request, limit int64, opts ...poolio.Option) (poolio.View, error) {
 	return ofRequest(r).read(limit, opts)
 }
@@ -85,13 +86,14 @@ func (in incoming) read(limit int64, opts []poolio.Option) (poolio.View, error) 
 		all = append(all, poolio.WithSizeHint(in.declared))
 	}
 	all = append(append(all, opts...), poolio.WithLimit(limit))
-	if in.http2 && settings.Waits && settings.Pool.Budgeted() {
-		stream := &waitingStream{Context: option.Context(opts), body: in.body, pool: settings.Pool, limit: limit}
-		defer stream.release()
-		in.body, all = stream, append(all, poolio.WithWait(stream))
-	}
+	body := in.body
 	if in.gzipped {
-		return readGzipped(in.body, limit, all)
+		g := newGunzipper(body, limit)
+		defer g.release()
+		body = g
 	}
-	return poolio.ReadView(in.body, all...)
+	if settings.Waits && settings.Pool.Budgeted() && (in.http2 || in.gzipped || in.declared < 0 && settings.Hint < 0) {
+		return in.readWaiting(body, settings.Pool, limit, all)
+	}
+	return poolio.ReadView(body, all...)
 }

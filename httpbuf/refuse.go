@@ -17,6 +17,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/internal/disk"
@@ -47,7 +48,7 @@ func Refuse(w http.ResponseWriter, err error) {
 	}
 	header.Set("Content-Type", "text/plain; charset=utf-8")
 	header.Set("X-Content-Type-Options", "nosniff")
-	setLength(header, len(cause)+1)
+	header.Del("Content-Length")
 	w.WriteHeader(status)
 	_, _ = io.WriteString(w, cause+"\n") // there is nobody else to tell
 	_ = http.NewResponseController(w).Flush()
@@ -117,7 +118,11 @@ func explainRead(err error) (status int, cause string) {
 func explainJSON(err error) string {
 	ofValue := has[valueError](err)
 	if e, ok := find[*json.SyntaxError](err); ok && !ofValue {
-		return fmt.Sprintf("the body is not JSON at offset %d: %v", e.Offset, e)
+		why := e.Error()
+		if utf8.RuneCountInString(why) != len(why) { // it may show one byte of a character as another character
+			why = "a character beyond ASCII cannot stand there"
+		}
+		return fmt.Sprintf("the body is not JSON at offset %d: %s", e.Offset, why)
 	}
 	if e, ok := find[*json.UnmarshalTypeError](err); ok && !ofValue {
 		return explainType(e)

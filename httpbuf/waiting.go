@@ -5,64 +5,72 @@ import (
 	"errors"
 	"io"
 
+	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/internal/mem"
+	"github.com/poolio/poolio/internal/option"
 	"github.com/poolio/poolio/spool"
 )
 
-// A waitingStream is a body of HTTP/2 whose read may wait for the budget, and that read's context.
+// A waitingBody does its waiting for the budget in a spool, once all of it has come. It is a whole.Spooler.
 //
-// The streams of a connection share one window. The unread bytes of those that wait would fill it, and starve
-// the ones that have their memory. So before a stream waits, the rest of it goes to a spool.
-type waitingStream struct {
+// The streams of HTTP/2 share their connection's window. The unread bytes of those that wait would fill it, and starve
+// the ones that have their memory. And a body of unknown length could only wait for its whole limit, which a slow
+// client would then keep from others.
+type waitingBody struct {
 	context.Context
-	body io.Reader
-	pool *mem.Pool
+	*spool.Buffer
 
-	limit, read int64
-	spooled     io.ReadCloser
-	err         error // of spooling
+	body   io.Reader
+	stop   io.Closer // breaks off a read of body; or nil
+	pool   *mem.Pool
+	limit  int64
+	opened io.ReadCloser
 }
 
-func (s *waitingStream) Read(p []byte) (int, error) {
-	n, err := s.body.Read(p)
-	s.read += int64(n)
-	return n, err
-}
-
-// PrepareToWait is for the budget.
-func (s *waitingStream) PrepareToWait() bool {
-	if s.spooled == nil && s.err == nil {
-		s.err = s.spool()
+func (in incoming) readWaiting(body io.Reader, pool *mem.Pool, limit int64, opts []poolio.Option) (poolio.View, error) {
+	w := &waitingBody{Context: option.Context(opts), body: body, pool: pool, limit: limit}
+	w.Buffer = spool.New(spool.Config{Memory: mem.SmallSize, Limit: max(min(limit, pool.Budget()), 1)}) // on a pool that no waiter needs
+	if in.http2 {
+		w.stop, _ = in.body.(io.Closer)
 	}
-	return s.err == nil
+	defer w.release()
+	return poolio.ReadView(body, append(opts, poolio.WithWait(w))...)
 }
 
-func (s *waitingStream) spool() error {
-	most := min(s.limit, s.pool.Budget())
-	rest := spool.New(spool.Config{Memory: mem.SmallSize, Limit: max(most, 1)}) // on the default pool, which no waiter needs
-	defer func() { _ = rest.Close() }()
-	n, err := rest.ReadFrom(s.body)
-	switch passed := n > most-s.read || errors.Is(err, mem.ErrTooLarge) && n >= most; {
-	case passed && most == s.limit:
-		return mem.LimitError(s.limit)
-	case passed:
-		return s.pool.CanEverHold(most + 1)
-	case err == nil:
-		s.spooled = rest.Open()
-		s.body = s.spooled
+// Finish is for the read.
+func (w *waitingBody) Finish() (all io.Reader, size int64, err error) {
+	if w.stop != nil {
+		defer context.AfterFunc(w.Context, func() { _ = w.stop.Close() })()
 	}
-	return err
+	_, err = w.ReadFrom(untilDone{w.Context, w.body})
+	switch {
+	case w.Err() != nil:
+		return nil, 0, w.Err()
+	case errors.Is(err, poolio.ErrTooLarge) && w.Size() == w.pool.Budget() && w.Size() < w.limit:
+		return nil, 0, w.pool.CanEverHold(w.Size() + 1)
+	case err != nil:
+		return nil, 0, err
+	}
+	w.opened = w.Open()
+	return w.opened, w.Size(), nil
 }
 
-func (s *waitingStream) Err() error {
-	if s.err != nil {
-		return s.err
+func (w *waitingBody) release() {
+	_ = w.Close() // which never fails
+	if w.opened != nil {
+		_ = w.opened.Close()
 	}
-	return s.Context.Err()
 }
 
-func (s *waitingStream) release() {
-	if s.spooled != nil {
-		_ = s.spooled.Close() // which never fails
+// untilDone is a reader that fails once a context has ended.
+type untilDone struct {
+	ctx context.Context
+	r   io.Reader
+}
+
+func (u untilDone) Read(p []byte) (int, error) {
+	if err := u.ctx.Err(); err != nil {
+		return 0, err
 	}
+	return u.r.Read(p)
 }

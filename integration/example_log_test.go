@@ -17,7 +17,11 @@ import (
 func newLog(file io.Writer) (*slog.Logger, *poolio.BatchWriter) {
 	batch := poolio.NewBatchWriter(file, 64<<10, 100*time.Millisecond)
 	logger := slog.New(slog.NewJSONHandler(batch, nil))
-	batch.OnError(func(err error, records int) { logger.Error("the log failed", "err", err, "lost", records) })
+	lost := 0 // in all, since a note may be lost too
+	batch.OnError(func(err error, records int) {
+		lost += records
+		logger.Error("the log failed", "err", err, "lost", lost)
+	})
 	return logger, batch
 }
 

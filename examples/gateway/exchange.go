@@ -41,7 +41,8 @@ func (e *exchange) passed() { e.idle.Reset(e.timeout) }
 func (e *exchange) begin(reply *http.Response) error {
 	e.passed()
 	e.relayed = true
-	if len(reply.Trailer) > 0 { // HTTP/2 allows both, and HTTP/1.1 would drop the trailers
+	// HTTP/2 allows a length beside trailers, announced or not. HTTP/1.1 would drop those.
+	if r := reply.Request; len(reply.Trailer) > 0 || reply.ProtoMajor == 2 && r.Header.Get("Te") != "" && r.Method != http.MethodHead {
 		reply.Header.Del("Content-Length")
 	}
 	return nil

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
@@ -52,10 +53,31 @@ func rewrite(r *httputil.ProxyRequest, upstream *url.URL, host string) {
 
 	// A URL would escape the path anew. An Opaque one is sent as it is, unless it begins like a host.
 	path, _, _ := strings.Cut(r.In.RequestURI, "?")
+	if r.In.URL.IsAbs() {
+		_, path, _ = strings.Cut(path, "//")
+		_, path, _ = strings.Cut(path, "/")
+		path = "/" + path
+	}
 	if strings.HasPrefix(path, "/") {
 		path = strings.TrimSuffix(upstream.EscapedPath(), "/") + path
 	}
-	if path == "*" || strings.HasPrefix(path, "/") && !strings.HasPrefix(path, "//") {
+	switch {
+	case strings.HasPrefix(path, "//"):
+		r.Out.URL.RawPath = escapeInvalid(path)
+	case strings.HasPrefix(path, "/") || path == "*":
 		r.Out.URL.Opaque = path
 	}
+}
+
+// escapeInvalid escapes only the bytes that a URL's path may not have.
+func escapeInvalid(path string) string {
+	var b strings.Builder
+	for _, c := range []byte(path) {
+		if c > '~' || strings.IndexByte("\"#<>\\^`{|}", c) >= 0 {
+			fmt.Fprintf(&b, "%%%02X", c)
+		} else {
+			b.WriteByte(c)
+		}
+	}
+	return b.String()
 }

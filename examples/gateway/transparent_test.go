@@ -89,6 +89,15 @@ func TestClientAndUpstreamSeeWhatTheyWouldWithNoGateway(t *testing.T) {
 	}
 }
 
+func TestEscapedSlashStaysEscaped(t *testing.T) {
+	g := newRig(t, protocol{major: 1}, mirror)
+	for target, want := range map[string]string{"//a%2Fb|c": " //a%2Fb%7Cc ", "http://shop.example/a%2Fb|c?d": " /a%2Fb|c?d "} {
+		if got := outcomeOf(t, g.address, "GET "+target+" HTTP/1.1\r\nHost: shop.example\r\n\r\n"); !strings.Contains(got, want) {
+			t.Errorf("%s: %s", target, got)
+		}
+	}
+}
+
 func TestUpstreamIsToldWhoTheClientIs(t *testing.T) {
 	g := newRig(t, protocol{major: 1}, func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, "to ", r.Host, " from ", r.Header["X-Forwarded-For"], r.Header["X-Forwarded-Host"], r.Header["Forwarded"])

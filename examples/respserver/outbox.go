@@ -15,6 +15,9 @@ const (
 	// shortWait is about the longest that the server waits for a client to take its replies, before it reads on.
 	shortWait = 20 * time.Millisecond
 
+	// countsOnTimeout says that a write which times out tells how much it has sent.
+	countsOnTimeout = runtime.GOOS != "windows"
+
 	// piece is how many bytes of replies are gathered, or sent from the queue, at once.
 	piece = 256 << 10
 )
@@ -47,7 +50,7 @@ func (o *outbox) flush() error {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.progress == nil && runtime.GOOS != "windows" { // where a write that times out does not say how much it sent
+	if o.progress == nil && countsOnTimeout {
 		if now := time.Now(); o.deadline.Sub(now) < shortWait/2 { // moving it for every write would cost more
 			o.deadline = now.Add(shortWait)
 			_ = o.conn.SetWriteDeadline(o.deadline) // or else the write will fail too
@@ -61,7 +64,6 @@ func (o *outbox) flush() error {
 	_, err := o.queue.WriteView(rest)
 	if o.progress == nil {
 		o.progress, o.deadline = make(chan struct{}, 1), time.Time{}
-		_ = o.conn.SetWriteDeadline(o.deadline)
 		go o.send(o.progress)
 	}
 	return err
@@ -75,17 +77,35 @@ func (o *outbox) send(progress chan<- struct{}) {
 	for o.queue.Len() > 0 && o.err == nil {
 		next, _ := o.queue.Take(min(o.queue.Len(), piece)) // which it has
 		o.mu.Unlock()
-		_, err := next.WriteTo(o.conn)
+		err := o.sendPiece(next, progress)
 		next.Release()
-		select {
-		case progress <- struct{}{}:
-		default:
-		}
 		o.mu.Lock()
 		o.err = err
 	}
 	o.queue.Release()
 	o.progress = nil
+}
+
+// sendPiece begins its write again now and then. The system would end it only once much of the socket's buffer is
+// free, and until then a slow client would look like one that has stopped.
+func (o *outbox) sendPiece(v poolio.View, progress chan<- struct{}) error {
+	rest := v.NewReader()
+	defer rest.Release()
+	for {
+		if countsOnTimeout {
+			_ = o.conn.SetWriteDeadline(time.Now().Add(grace / 4))
+		}
+		n, err := rest.WriteTo(o.conn)
+		if n > 0 {
+			select {
+			case progress <- struct{}{}:
+			default:
+			}
+		}
+		if !errors.Is(err, os.ErrDeadlineExceeded) {
+			return err
+		}
+	}
 }
 
 // awaitRoom returns once the queue is within its limit. A client that is merely slow is waited for.

@@ -81,18 +81,9 @@ func (b *budget) wait(ctx context.Context, choices sizes) (granted int) {
 	return granted
 }
 
-// A Preparer is the context of a waiter that has something to do first. If that fails it does not wait, and Err says why.
-type Preparer interface {
-	context.Context
-	PrepareToWait() (ok bool)
-}
-
 // waitIn waits its turn in one of the queues until ready, which is called with the lock, or until ctx ends.
 // It reports whether it was ready.
 func (b *budget) waitIn(ctx context.Context, q *wait.Queue, ready func() bool) bool {
-	if p, ok := ctx.(Preparer); ok && !p.PrepareToWait() {
-		return false
-	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	count := &b.waiting

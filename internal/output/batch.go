@@ -221,10 +221,12 @@ func (b *Batcher) Sync() (err error) {
 func (b *Batcher) Close() (err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	first := b.ended + 1
+	first, patience := b.ended+1, longestCall
 	if b.failures.onError != nil && !b.closed { // what that function logs of a last failure is still accepted
 		b.drain()
+		began := time.Now()
 		err = b.settle(first)
+		patience -= time.Since(began)
 	}
 	again := b.closed
 	b.closed = true
@@ -237,7 +239,7 @@ func (b *Batcher) Close() (err error) {
 		b.torn.Release()
 		b.failed(b.failures.last, 1)
 	}
-	if err = cmp.Or(err, b.settle(first)); again {
+	if err = cmp.Or(err, b.settleWithin(first, patience)); again {
 		return nil
 	}
 	return err

@@ -110,7 +110,9 @@ const longestCall = 2 * time.Second
 
 // settle ends a Flush, a Sync or a Close that began before the given turn. It waits until onError has heard of every
 // failure so far, and returns what the call reports.
-func (b *Batcher) settle(firstTurn uint64) error {
+func (b *Batcher) settle(firstTurn uint64) error { return b.settleWithin(firstTurn, longestCall) }
+
+func (b *Batcher) settleWithin(firstTurn uint64, longest time.Duration) error {
 	f := &b.failures
 	err := cmp.Or(f.final, f.forFlush)
 	if f.lastTurn >= firstTurn {
@@ -125,7 +127,7 @@ func (b *Batcher) settle(firstTurn uint64) error {
 		b.askToTell()
 	}
 	if number := f.asked; !inside {
-		patience, cancel := context.WithTimeout(context.Background(), longestCall)
+		patience, cancel := context.WithTimeout(context.Background(), longest)
 		defer cancel()
 		f.listeners.Wait(&b.mu, patience.Done(), func() bool { return f.done >= number })
 	}

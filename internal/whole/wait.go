@@ -2,6 +2,7 @@ package whole
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 
@@ -18,13 +19,56 @@ import (
 //	               then wait for the limit, or for a turn to grow a block at a time, whichever comes first
 
 // ReadViewInTurn is ReadView with the waits.
-func ReadViewInTurn(ctx context.Context, r io.Reader, o option.Settings) (mem.Handle, error) {
+func ReadViewInTurn(ctx context.Context, r io.Reader, o option.Settings) (_ mem.Handle, err error) {
+	if s, ok := ctx.(Spooler); ok && ctx.Err() == nil {
+		var h mem.Handle
+		if h, err = readOrSpool(s, r, o); err != errNoRoom {
+			return h, err
+		}
+		if r, o.Hint, err = s.Finish(); err != nil {
+			return mem.Handle{}, err
+		}
+	}
 	var in read
 	if err := in.await(ctx, r, o); err != nil {
 		return mem.Handle{}, err
 	}
 	defer in.reservation.End()
 	return in.gatherView(nil, nil)
+}
+
+// A Spooler is the context of a read that must not leave its source unread while it waits, nor keep others waiting for
+// a source that is slow. Such a read takes only what the budget has. If that is too little, all its bytes go to the
+// Spooler, and it then waits for just their size.
+type Spooler interface {
+	context.Context
+	io.Writer // takes the bytes so far
+
+	// Finish reads the rest of the source, and returns all the bytes.
+	Finish() (all io.Reader, size int64, err error)
+}
+
+var errNoRoom = errors.New("the bytes so far are in the Spooler")
+
+func readOrSpool(s Spooler, r io.Reader, o option.Settings) (mem.Handle, error) {
+	var in read
+	in.open(r, o)
+	in.spools = true
+	var c mem.Chain
+	defer c.Release()
+	switch err := in.gather(&c, option.NoLimit); err {
+	case io.EOF:
+		return c.Fit(in.pool), nil
+	case errNoRoom:
+		for piece := range c.All {
+			if _, err := s.Write(piece); err != nil {
+				return mem.Handle{}, err
+			}
+		}
+		return mem.Handle{}, errNoRoom
+	default:
+		return mem.Handle{}, err
+	}
 }
 
 // AppendAllInTurn is AppendAll with the waits.

@@ -22,6 +22,7 @@ type read struct {
 	wait        context.Context
 	reservation mem.Reservation
 	promised    int64 // bytes that it may not be refused
+	spools      bool  // see Spooler
 }
 
 func (in *read) open(r io.Reader, o option.Settings) {
@@ -180,6 +181,9 @@ func (in *read) sizeIsBelieved() bool {
 // refused ends a read that the budget has no more room for. The input may have fitted exactly, which only
 // another read can tell; it goes to ordinary memory.
 func (in *read) refused(c *mem.Chain) error {
+	if in.spools {
+		return errNoRoom
+	}
 	if in.Got == 0 {
 		return c.Refusal(in.pool, in.LeastRoom())
 	}
