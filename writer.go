@@ -399,3 +399,12 @@ func (w *Writer) ReadFrom(r io.Reader) (int64, error) {
 	}
 	return w.out.ReadFrom(r)
 }
+
+func init() {
+	output.SinkOf = func(w io.Writer) io.Writer {
+		if inner := w.(*Writer).inner; inner != nil {
+			return inner
+		}
+		return w.(*Writer).out.Sink().Writer()
+	}
+}

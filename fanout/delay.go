@@ -6,78 +6,103 @@ import (
 )
 
 // A delay holds the latest messages back from WriteTo and NextBatch, so that they go out together. One
-// timer serves all the subscribers. The functions in this file are called with the hub's lock.
+// timer serves all the subscribers.
 type delay struct {
 	length time.Duration
 	full   int64 // the lag that is not worth holding any longer
 	timer  *time.Timer
 
-	held      int64 // the first message that is held, or the log's next
-	heldStart int64 // its start
-	batchFull int64 // once the log's next is this, some NextBatch has all that it has room for
-
-	// A subscriber is not slow for having been held back. So for those at the messages from heldThen up
-	// to large, the one message that lag leaves out is large.
-	heldThen, large int64
+	released  int64 // the number of the last message that is not held
+	held      int64 // the cost of those after it
+	batchFull int64 // before this number, no NextBatch has all that it has room for
+	sleepers  ring  // who have messages that are held
 }
 
-// announce tells the sleepers of message n, or arranges to.
-func (h *Hub) announce(n int64) {
-	h.readers.wakeAll()
-	switch d := &h.delay; {
-	case d.length == 0 || h.stats.Subscribers == 0:
-		h.release()
-	case h.log.total-d.heldStart >= d.full:
-		if d.held < n && h.log.at(n).start-d.heldStart < int64(h.log.size(n)) {
-			d.heldThen, d.large = d.held, n
+// An allowance keeps a subscriber from being slow for having been held back. For those at the messages between two numbers,
+// the one that lag leaves out is not the next, but the large one that ended the delay.
+type allowance struct{ after, large, cost int64 }
+
+// leftOut returns what lag leaves out for a reader of m. The allowance may be nil.
+func (a *allowance) leftOut(m *message) int64 {
+	if a != nil && m.number > a.after && m.number < a.large {
+		return a.cost
+	}
+	return m.cost()
+}
+
+// announce tells a topic's subscribers of its latest message, or arranges to.
+func (h *core) announce(t *topic) {
+	d, m := &h.delay, t.latest
+	var allowed *allowance
+	if d.held > 0 && d.held < int64(m.size()) && d.held+m.cost() >= d.full {
+		allowed = &allowance{d.released, m.number, m.cost()}
+		t.allowance = allowed
+	}
+	if !t.patient.empty() {
+		d.sleepers.takeAll(&t.patient)
+		d.batchFull, t.leastRoom = min(d.batchFull, m.number-1+int64(t.leastRoom)), anyRoom
+	}
+	h.due.takeAll(&t.eager)
+	if t.rare != nil {
+		for i := len(t.rare.wide) - 1; i >= 0; i-- { // backwards, since one that ends is replaced by the last
+			h.announceTo(t.rare.wide[i], m, allowed)
 		}
+	}
+	first := d.held == 0
+	switch d.held += m.cost(); {
+	case d.length == 0 || h.stats.Subscribers == 0 || d.held >= d.full:
 		h.release()
-	case d.held < n: // the timer is running
+	case !first: // the timer is running
 	case d.timer == nil:
 		d.timer = time.AfterFunc(d.length, h.releaseOnTime)
 	default:
 		d.timer.Reset(d.length)
 	}
-	if h.log.next >= h.delay.batchFull {
-		h.wakeBatchers()
+	if m.number >= d.batchFull {
+		h.wakeHeld()
 	}
+	h.wakeDue(1)
 }
 
-func (h *Hub) releaseOnTime() {
+// announceTo is for a wide subscriber.
+func (h *core) announceTo(p *place, m *message, allowed *allowance) {
+	s := p.subscription
+	if s.wide.add(p, m); allowed != nil {
+		s.wide.allowance = allowed
+	}
+	if s.tooFar(0) {
+		h.overtake(s, p.topic)
+	}
+	s.joinSleepers()
+}
+
+func (h *core) releaseOnTime() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.release()
 }
 
 // release lets all the messages go.
-func (h *Hub) release() {
+func (h *core) release() {
 	d := &h.delay
-	if d.held == h.log.next {
+	if d.held == 0 {
 		return
 	}
 	if d.timer != nil {
 		d.timer.Stop()
 	}
-	d.held, d.heldStart = h.log.next, h.log.total
-	h.wakeBatchers()
-	h.writers.wakeAll()
+	d.released, d.held = h.stats.Published, 0
+	h.wakeHeld()
+	h.wakeDue(1)
 }
 
-func (h *Hub) wakeBatchers() {
+func (h *core) wakeHeld() {
 	h.delay.batchFull = math.MaxInt64
-	h.batchers.wakeAll()
+	h.due.takeAll(&h.delay.sleepers)
 }
 
 // due reports whether s has something that is not held back.
 func (s *Subscription) due() bool {
-	return s.header.Len() > 0 || s.behind() && s.next < s.hub.delay.held
-}
-
-// lag returns that of a subscriber whose next message is n, for n before the log's next.
-func (h *Hub) lag(n int64) int64 {
-	lag := h.log.lag(n)
-	if d := &h.delay; n < d.large && n >= d.heldThen {
-		lag += int64(h.log.size(n) - h.log.size(d.large))
-	}
-	return lag
+	p := s.head()
+	return s.header.Len() > 0 || p != nil && p.at.number <= s.hub.delay.released
 }

@@ -6,6 +6,8 @@
 // disconnected, skipped forward or waited for, as its [Policy] says, so a stalled subscriber
 // never makes memory grow without end. A hub with nothing to send has no goroutines.
 //
+// [Topics] is a hub with any number of such logs, whose subscribers each follow some of them.
+//
 // [Config.MaxDelay] makes a paced stream cheaper. [Config.History] and [Hub.SubscribeAfter] let a
 // client that reconnects go on where it was.
 //

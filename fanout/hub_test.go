@@ -331,3 +331,45 @@ func TestSpentBudgetRefusesOnlyWrite(t *testing.T) {
 	wantRest(t, s, strings.Join([]string{small, small, small, large}, " "), io.EOF)
 	wantErr(t, pool.Check(), nil)
 }
+
+func TestSubscriberGetsTheHeaderOfTheKeyThatItGoesOnAt(t *testing.T) {
+	r := newRig(t, lagOf(3))
+	r.send("A [1]")
+	waiting := r.join(fanout.Disconnect)
+	first, _ := waiting.Next(t.Context())
+	wantEqual(t, "the first header", first.String(), "[1]")
+	first.Release()
+	r.send("[2] B")
+	wantErr(t, r.Close(), nil)
+	wantRest(t, waiting, "[2] B", io.EOF)
+
+	r = newRig(t, lagOf(3))
+	skipped := r.join(fanout.Skip)
+	r.send("A a a [3] B b b")
+	wantErr(t, r.Close(), nil)
+	wantRest(t, skipped, "[3] B b b", io.EOF)
+}
+
+func TestRefusedWriteChangesNothing(t *testing.T) {
+	r := rigWith(t, fanout.Config{History: MiB, Pool: poolio.NewPool(poolio.PoolConfig{Budget: 128 * KiB})})
+	r.send("A b")
+	_, _ = r.Write(make([]byte, 32*KiB))
+	r.join(fanout.Disconnect) // which starts at the key
+	for _, size := range []int{MiB, 100 * KiB} {
+		before := r.Stats()
+		_, err := r.Write(make([]byte, size))
+		wantErr(t, err, poolio.ErrBudget)
+		wantEqual(t, "stats", r.Stats(), before)
+	}
+}
+
+func TestOldKeyGivesWayToASpentBudget(t *testing.T) {
+	for _, size := range []int{100, 4 * KiB, 60 * KiB} {
+		r := rigOn(t, 0, poolio.NewPool(poolio.PoolConfig{Budget: 128 * KiB}))
+		r.send("A")
+		for range 2000 {
+			_, err := r.Write(make([]byte, size))
+			wantErr(t, err, nil)
+		}
+	}
+}

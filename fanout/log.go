@@ -1,134 +1,134 @@
 package fanout
 
 import (
+	"math"
 	"sync"
 
-	"github.com/poolio/poolio"
-	"github.com/poolio/poolio/internal/mem"
-	"github.com/poolio/poolio/internal/option"
+	"github.com/poolio/poolio/internal/wait"
 )
 
-// bookkeeping is what a message adds to the lag besides its bytes. It covers an entry.
+// bookkeeping is what a message adds to the lag besides its bytes, for the memory of its record.
 const bookkeeping = 64
 
-// An entry is one message: a View of its own, a part of a pack, or nothing if it is empty.
-type entry struct {
-	start   int64 // the bytes and the bookkeeping of all the messages before it
-	view    poolio.View
-	pack    *pack
-	offset  int            // in pack
-	readers subscriberList // the subscribers that get it next
+// A message is a link of a topic's log.
+type message struct {
+	number int64 // across all topics; for a tail, more than any
+	start  int64 // the bytes and the bookkeeping of all the topic's messages before it
+
+	pack   *pack  // that has its bytes, unless it is empty
+	offset uint16 // there
+	index  uint32 // in the topic; it wraps
+
+	readers placeList // of the subscribers that get it next
+	next    *message
 }
 
-// Entries come in pooled pages, so that the log's own memory follows its length.
-const pageSize = 64
+var messages = sync.Pool{New: func() any { return new(message) }}
 
-type page [pageSize]entry
+// cost returns what a message that is no tail adds to the lag.
+func (m *message) cost() int64 { return m.next.start - m.start }
 
-var pages = sync.Pool{New: func() any { return new(page) }}
+func (m *message) size() int { return int(m.cost() - bookkeeping) }
 
-// A log is a queue of numbered messages. The hub's lock guards it.
-type log struct {
-	// The messages are those from first up to next. The entry of next is there too, for its
-	// start and its readers.
-	first, next int64
-	total       int64   // the start of next
-	pages       []*page // a ring, whose length is a power of two
+// A topic is a log: a queue of messages. Its tail is the place of those who have had them all, and becomes the next one.
+type topic struct {
+	name        string
+	first, tail *message
+	latest      *message   // the one before the tail, or nil
+	overdue     *message   // those before it are past maxLag, and only replaying subscribers read them
+	filling     *pack      // where small messages go; nil when nothing uses it
+	allowance   *allowance // or nil
+	rare        *rare      // or nil
 
-	pool    *poolio.Pool
-	blocks  *mem.Pool // its inside
-	filling *pack     // where small messages go; nil when nothing uses it
-	maxPack int
+	users          int32 // subscribers and publishers
+	leastRoom      int32 // of the patient
+	eager, patient ring  // sleepers; see sleep.go
 }
 
-func (l *log) open(pool *poolio.Pool, maxLag int64) {
-	l.pool, l.maxPack = pool, packSize(maxLag/8, maxPack)
-	l.blocks = option.Resolve([]poolio.Option{poolio.WithPool(pool)}).Pool
-	l.pages = []*page{pages.Get().(*page)}
+// rare has what most topics never need.
+type rare struct {
+	wide       []*place   // of the subscribers that have other topics too
+	waitFor    int        // subscribers with the policy Wait
+	publishers wait.Queue // that wait for one of those
 }
 
-func (l *log) pageOf(n int64) **page { return &l.pages[uint64(n)/pageSize&uint64(len(l.pages)-1)] }
+func newTopic(name string) *topic {
+	t := &topic{name: name, leastRoom: anyRoom}
+	t.tail = newTail()
+	t.first, t.overdue = t.tail, t.tail
+	return t
+}
 
-func (l *log) at(n int64) *entry { return &(*l.pageOf(n))[uint64(n)%pageSize] }
+func newTail() *message {
+	m := messages.Get().(*message)
+	m.number = math.MaxInt64
+	return m
+}
 
-// size returns the length of message n.
-func (l *log) size(n int64) int { return int(l.at(n+1).start - l.at(n).start - bookkeeping) }
+// free ends a topic with no users and no messages.
+func (t *topic) free() {
+	*t.tail = message{}
+	messages.Put(t.tail)
+	*t = topic{}
+}
 
-// lag returns that of a subscriber whose next message is n, for n before next.
-func (l *log) lag(n int64) int64 { return l.total - l.at(n+1).start }
+func (t *topic) needRare() *rare {
+	if t.rare == nil {
+		t.rare = new(rare)
+	}
+	return t.rare
+}
 
-func (l *log) retained() int64 { return l.total - l.at(l.first).start - (l.next-l.first)*bookkeeping }
+func (t *topic) wakePublishers() {
+	if t.rare != nil {
+		t.rare.publishers.Wake()
+	}
+}
 
-// hasRoom reports whether the budget has room for a copy of n bytes.
-func (l *log) hasRoom(n int) bool { return l.blocks.Affords(n) || n < minShared && l.fitsPack(n) }
+// add turns the tail, which has its bytes, into a message.
+func (t *topic) add(number int64, size int) *message {
+	m := t.tail
+	t.tail = newTail()
+	t.tail.start, t.tail.index = m.start+int64(size)+bookkeeping, m.index+1
+	m.number, m.next, t.latest = number, t.tail, m
+	return m
+}
 
-// add appends the bytes of msg. It fails only if refusable, when the budget has no room for them.
-func (l *log) add(msg poolio.View, refusable bool) (err error) {
-	e, size := l.at(l.next), msg.Len()
-	if size > 0 && (size >= minShared || !l.addToPack(e, msg)) {
-		e.view, err = l.keep(msg, refusable)
-		if err != nil {
-			return err
+// after returns a topic's first message with a number above last, or else its tail.
+func (h *core) after(t *topic, last int64) *message {
+	if t.latest == nil || t.latest.number <= last {
+		return t.tail
+	}
+	m := t.first
+	for n := last; n <= last+1; n++ { // mostly one of these is the topic's, which saves the walk
+		if n >= h.history.first && n < h.history.next && h.history.at(n).topic == t {
+			m = h.history.at(n).message
 		}
 	}
-	l.next++
-	if l.next%pageSize == 0 {
-		l.addPage()
+	for m.number <= last {
+		m = m.next
 	}
-	l.total += int64(size) + bookkeeping
-	l.at(l.next).start = l.total
-	return nil
+	return m
 }
 
-// keep returns a holder of msg's bytes. Unlike Clone, a Buffer copies into the hub's pool, and
-// lets no small piece keep a large block in use.
-func (l *log) keep(msg poolio.View, refusable bool) (poolio.View, error) {
-	b := poolio.NewBuffer(poolio.WithPool(l.pool))
-	_, err := b.WriteView(msg)
-	if err != nil && !refusable {
-		return msg.Clone(), nil
-	}
-	return b.Freeze(), err
+// retained returns the bytes of the messages.
+func (t *topic) retained() int64 {
+	return t.tail.start - t.first.start - int64(t.tail.index-t.first.index)*bookkeeping
 }
 
-// addPage adds the page of next.
-func (l *log) addPage() {
-	if *l.pageOf(l.next) != nil {
-		old := log{pages: l.pages}
-		l.pages = make([]*page, 2*len(l.pages))
-		for n := l.first - l.first%pageSize; n < l.next; n += pageSize {
-			*l.pageOf(n) = *old.pageOf(n)
-		}
+// dropFirst removes the first message, which has no readers and is not in the history.
+func (h *core) dropFirst(t *topic) {
+	m := t.first
+	h.stats.Retained -= int64(m.size())
+	if m.pack != nil {
+		m.pack.release()
 	}
-	*l.pageOf(l.next) = pages.Get().(*page)
-}
-
-// dropFirst removes the first message, which has no readers.
-func (l *log) dropFirst() {
-	e := l.at(l.first)
-	e.view.Release()
-	if e.pack != nil {
-		l.releasePack(e.pack)
+	if t.overdue == m {
+		t.overdue = m.next
 	}
-	*e = entry{}
-	l.first++
-	if l.first%pageSize == 0 {
-		emptied := l.pageOf(l.first - 1)
-		pages.Put(*emptied)
-		*emptied = nil
+	if t.first = m.next; t.latest == m {
+		t.latest = nil
 	}
-}
-
-// view returns a new holder of message n.
-func (l *log) view(n int64) poolio.View {
-	e := l.at(n)
-	if e.pack == nil {
-		return e.view.Clone()
-	}
-	msg := e.pack.bytes[e.offset:][:l.size(n)]
-	block, err := l.pool.Checkout(len(msg))
-	if err != nil { // a spent budget must not stop the reading that would free it
-		return poolio.ViewOf(append([]byte(nil), msg...))
-	}
-	return block.Freeze(copy(block.Bytes(), msg))
+	*m = message{}
+	messages.Put(m)
 }

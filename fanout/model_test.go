@@ -24,6 +24,7 @@ type model struct {
 	kept     [][]byte // the latest messages, for history
 	all      [][]byte
 	header   []byte
+	headers  int
 	keyed    bool
 	sinceKey [][]byte // nil if there is no key to start at
 	subs     []*modelSub
@@ -34,6 +35,7 @@ type modelSub struct {
 	real               *fanout.Subscription
 	policy             fanout.Policy
 	header             []byte
+	headers            int
 	queue              [][]byte
 	awaiting, skipping bool
 	slow, replaying    bool
@@ -79,7 +81,8 @@ func (m *model) publish(msg []byte, key bool) {
 		if key && s.awaiting && !s.skipping {
 			s.last = m.stats.Published - 1
 		}
-		if key {
+		if key && s.awaiting {
+			m.giveHeader(s)
 			s.awaiting, s.skipping = false, false
 		}
 		if s.skipping {
@@ -100,9 +103,18 @@ func (m *model) publish(msg []byte, key bool) {
 		}
 		had := len(s.queue)
 		m.restart(s, [][]byte{msg})
-		s.skipping, s.replaying = s.awaiting, false
+		if s.skipping, s.replaying = s.awaiting, false; !s.awaiting {
+			m.giveHeader(s)
+		}
 		s.skipped += int64(had - len(s.queue))
 		m.stats.Skipped += int64(had - len(s.queue))
+	}
+}
+
+// giveHeader comes before the message that a subscriber goes on at.
+func (m *model) giveHeader(s *modelSub) {
+	if s.headers != m.headers {
+		s.header, s.headers = m.header, m.headers
 	}
 }
 
@@ -179,7 +191,7 @@ func (m *model) read(t *testing.T, s *modelSub, room int, delay time.Duration) {
 
 // resume checks that a client can go on after any message that is still there, and after no other.
 func (m *model) resume(t *testing.T, r rig, policy fanout.Policy, back int) {
-	s := &modelSub{policy: policy, header: m.header, last: m.stats.Published - int64(back), replaying: back > 0}
+	s := &modelSub{policy: policy, header: m.header, headers: m.headers, last: m.stats.Published - int64(back), replaying: back > 0}
 	var err error
 	s.real, err = r.SubscribeAfter(s.last, policy)
 	if back < 0 || back > m.logged() {
@@ -220,11 +232,12 @@ func runModel(t *testing.T, random *rand.Rand) {
 			v.Release()
 		case op < 56:
 			m.header, m.sinceKey = append([]byte("h"), message()...), nil
+			m.headers++
 			v := r.held(m.header)
 			r.SetHeader(v)
 			v.Release()
 		case op < 60 || len(m.subs) == 0:
-			s := &modelSub{policy: fanout.Policy(random.IntN(3)), header: m.header}
+			s := &modelSub{policy: fanout.Policy(random.IntN(3)), header: m.header, headers: m.headers}
 			s.real = r.join(s.policy)
 			m.restart(s, nil)
 			s.last = m.stats.Published - int64(len(s.queue))

@@ -1,5 +1,10 @@
 package fanout
 
+import (
+	"cmp"
+	"slices"
+)
+
 // A Policy says what happens to a subscriber that falls more than MaxLag behind.
 type Policy int
 
@@ -10,192 +15,175 @@ const (
 	// Skip has it lose whole messages, and go on at the latest restart point or the next.
 	Skip
 
-	// Wait makes publishers wait for it, and so holds up every other subscriber too.
+	// Wait makes publishers wait for it, and so holds up every other subscriber of its topics too.
 	Wait
 )
 
-// The functions in this file are called with the hub's lock. Each message has its readers
-// beside it, so none of them visits a subscriber that it does not concern.
-
-// awaitRoom returns when more lag may be added, or the hub is closed. Publishers go in the order
+// awaitRoom returns when more lag may be added to a topic, or the hub is closed. Publishers go in the order
 // that they came, or small messages would take all the room that a large one waits for.
-func (h *Hub) awaitRoom(more int64) {
-	h.publishers.Wait(&h.mu, nil, func() bool { return h.end != nil || h.waitSubscribers == 0 || !h.heldUp(more) })
+func (h *core) awaitRoom(t *topic, more int64) {
+	if r := t.rare; r != nil {
+		r.publishers.Wait(&h.mu, nil, func() bool { return h.end != nil || r.waitFor == 0 || !h.heldUp(t, more) })
+	}
 }
 
 // heldUp reports whether a subscriber with the policy Wait has no room for more lag. If so,
 // that one will wake the publisher when it has.
-func (h *Hub) heldUp(more int64) bool {
+func (h *core) heldUp(t *topic, more int64) bool {
+	holds := func(s *Subscription) bool {
+		if s.policy != Wait || !s.tooFar(more) {
+			return false
+		}
+		s.holdsUp = min(cmp.Or(s.holdsUp, more), more) // the publishers of its other topics may want less
+		h.release()
+		return true
+	}
 	// Before overdue there are only replaying subscribers, who have the larger limit.
-	for _, part := range [...]struct{ from, limit int64 }{{h.log.first, h.logLimit()}, {h.overdue, h.maxLag}} {
-		for n := part.from; n < h.log.next && h.log.lag(n)+more > part.limit; n++ {
-			for s := h.log.at(n).readers.first; s != nil; s = s.after {
-				if s.policy == Wait && s.tooFar(more) {
-					s.holdsUp = more
-					h.release()
+	for _, part := range [...]struct {
+		from  *message
+		limit int64
+	}{{t.first, h.logLimit()}, {t.overdue, h.maxLag}} {
+		for m := part.from; m != t.tail && t.tail.start-m.next.start+more > part.limit; m = m.next {
+			for p := m.readers.first; p != nil; p = p.after {
+				if holds(p.subscription) {
 					return true
 				}
 			}
 		}
 	}
-	return false
+	return slices.ContainsFunc(t.rare.wide, func(p *place) bool { return holds(p.subscription) })
 }
 
-// logLimit is the most lag that the log's first message has.
-func (h *Hub) logLimit() int64 { return max(h.maxLag, h.history) }
+// logLimit is the most lag that a topic's first message has.
+func (h *core) logLimit() int64 { return max(h.maxLag, h.history.limit) }
 
-// past reports whether a reader of message n is past a limit.
-func (h *Hub) past(n, limit int64) bool { return n < h.log.next && h.lag(n) > limit }
+// past reports whether a reader of m, with no other topic, is past a limit.
+func (t *topic) past(m *message, limit int64) bool {
+	return m != t.tail && t.tail.start-m.start-t.allowance.leftOut(m) > limit
+}
+
+// lag returns that of a subscriber that is behind, with the allowance for messages that were held back or without.
+func (s *Subscription) lag(allowing bool) int64 {
+	p := s.head()
+	cost, allowed := p.topic.tail.start-p.at.start, p.topic.allowance
+	if s.wide != nil {
+		cost, allowed = s.wide.cost, s.wide.allowance
+	}
+	if !allowing {
+		allowed = nil
+	}
+	return cost - allowed.leftOut(p.at)
+}
 
 // tooFar reports whether some more lag would be too much for s. A publisher that waits needs no allowance
 // for messages that were held back, since it lets them go.
 func (s *Subscription) tooFar(more int64) bool {
-	h, limit := s.hub, s.hub.maxLag
+	limit := s.hub.maxLag
 	if s.replaying {
-		limit = h.logLimit()
+		limit = s.hub.logLimit()
 	}
-	if s.policy == Wait {
-		return s.next < h.log.next && h.log.lag(s.next)+more > limit
-	}
-	return h.past(s.next, limit-more)
+	return s.behind() && s.lag(s.policy != Wait)+more > limit
 }
 
-// trim applies their policies to the subscribers that are too far behind, and drops the
-// messages that nobody is left to read.
-func (h *Hub) trim() {
-	if h.key != noKey && h.past(h.key, h.maxLag) {
-		h.key = noKey
+// trim applies their policies to a topic's subscribers that are too far behind, and drops the messages that nobody is
+// left to read. Each message has its readers beside it, so it visits no subscriber that it does not concern.
+func (h *core) trim(t *topic) {
+	if h.key != nil && t.past(h.key, h.maxLag) {
+		h.key = nil
 	}
-	for ; h.past(h.overdue, h.maxLag); h.overdue++ {
-		h.overtakeAt(h.overdue)
+	for ; t.past(t.overdue, h.maxLag); t.overdue = t.overdue.next {
+		h.overtakeAt(t, t.overdue)
 	}
-	for n := h.log.first; n < h.log.next && n != h.key; n++ {
-		if h.past(n, h.logLimit()) {
-			h.overtakeAt(n)
-		} else if h.log.at(n).readers.first != nil || h.history > 0 && h.end == nil && !h.past(n, h.history) {
+	for m := t.first; m != t.tail && m != h.key && !h.history.has(m); m = t.first {
+		if t.past(m, h.logLimit()) {
+			h.overtakeAt(t, m)
+		}
+		if m.readers.first != nil {
 			break
 		}
-		h.log.dropFirst()
+		h.dropFirst(t)
 	}
-	h.overdue = max(h.overdue, h.log.first)
 }
 
-// forgetOldest drops the first message if only history keeps it, and reports whether it did.
-func (h *Hub) forgetOldest() bool {
-	n := h.log.first
-	if n == h.log.next || n == h.key || h.log.at(n).readers.first != nil {
-		return false
-	}
-	h.log.dropFirst()
-	h.overdue = max(h.overdue, h.log.first)
-	return true
-}
-
-// overtakeAt takes the readers of message n that are too far behind from their place.
-func (h *Hub) overtakeAt(n int64) {
-	for s := h.log.at(n).readers.first; s != nil; {
-		after := s.after
-		if s.tooFar(0) {
-			h.overtake(s)
+// overtakeAt takes the readers of m that are too far behind from their place. Wide ones have been seen to.
+func (h *core) overtakeAt(t *topic, m *message) {
+	m.readers.each(func(s *Subscription) {
+		if s.wide == nil && s.tooFar(0) {
+			h.overtake(s, t)
 		}
-		s = after
-	}
+	})
 }
 
-// overtake takes s from its place. Its policy is not Wait, or the publisher would have.
-func (h *Hub) overtake(s *Subscription) {
+// overtake takes s from its place, after a message of t. Its policy is not Wait, or the publisher would have.
+func (h *core) overtake(s *Subscription, t *topic) {
 	if s.policy == Disconnect {
 		h.stats.Disconnected++
 		s.finish(ErrSlow)
 		return
 	}
-	from := s.next
+	had := s.unread()
 	s.replaying = false
-	s.restart(h.log.next - 1)
-	if s.list == &h.awaiting {
-		s.next, s.skipping = h.log.next, true
+	if s.wide != nil {
+		s.skipWideTo(t)
+	} else if s.restart(t.latest); s.behind() {
+		s.takeHeader()
+	} else {
+		s.skipping, s.skippingAfter = true, h.stats.Published
 		h.skipping++
 	}
-	s.skipped += s.next - from
-	h.stats.Skipped += s.next - from
+	s.skipped += had - s.unread()
+	h.stats.Skipped += had - s.unread()
+}
+
+func (s *Subscription) skipWideTo(t *topic) {
+	var only *place
+	for _, p := range s.wide.behind {
+		if p.moveTo(p.topic.tail); p.topic == t {
+			only = p
+		}
+		s.hub.untidy = append(s.hub.untidy, p.topic)
+	}
+	*s.wide = backlog{behind: s.wide.behind[:0]}
+	only.moveTo(t.latest)
+	s.wide.add(only, t.latest)
+}
+
+// restart puts a subscriber of one topic at a restart point, which is m if every message is one.
+func (s *Subscription) restart(m *message) {
+	switch h, p := s.hub, &s.places[0]; {
+	case !h.keyed:
+		p.moveTo(m)
+	case h.key != nil:
+		p.moveTo(h.key)
+	default:
+		p.leave()
+		h.awaiting.add(p)
+	}
 }
 
 // admit moves a subscriber that awaits a key to that key.
-func (s *Subscription) admit(key int64) {
+func (s *Subscription) admit(key *message) {
 	if !s.skipping {
-		s.last = key
+		s.last = key.number - 1
 	}
-	s.stopSkipping(key)
-	s.moveTo(key)
+	s.stopSkipping(key.number - 1)
+	s.places[0].moveTo(key)
+	s.takeHeader()
 	s.joinSleepers()
-	if s.group == &s.hub.batchers { // it has to count its batch anew
-		s.hub.delay.batchFull = 0
+}
+
+// takeHeader comes before a restart point. It has s get the hub's header, unless that is the one that it has.
+func (s *Subscription) takeHeader() {
+	if h := s.hub; s.headers != h.headers {
+		s.header.Release()
+		s.header, s.headers = h.header.Clone(), h.headers
 	}
 }
 
-// stopSkipping counts the messages before n that s has lost while it awaited a key.
-func (s *Subscription) stopSkipping(n int64) {
+// stopSkipping counts the messages up to a number that s has lost while it awaited a key.
+func (s *Subscription) stopSkipping(last int64) {
 	if s.skipping {
-		s.skipping, s.skipped = false, s.skipped+n-s.next
+		s.skipping, s.skipped = false, s.skipped+last-s.skippingAfter
 		s.hub.skipping--
 	}
-}
-
-// restart puts s at a restart point, which is message n if every message is one.
-func (s *Subscription) restart(n int64) {
-	switch h := s.hub; {
-	case !h.keyed:
-		s.moveTo(n)
-	case h.key != noKey:
-		s.moveTo(h.key)
-	default:
-		s.leave()
-		h.awaiting.add(s)
-	}
-}
-
-// moveTo makes message n the next that s gets.
-func (s *Subscription) moveTo(n int64) {
-	s.leave()
-	s.next = n
-	s.hub.log.at(n).readers.add(s)
-}
-
-// advance is moveTo for a subscriber that has taken the messages before n.
-func (s *Subscription) advance(n int64) {
-	h := s.hub
-	if n > s.next {
-		s.last = n
-	}
-	s.moveTo(n)
-	s.replaying = s.replaying && s.behind()
-	if s.holdsUp > 0 && !s.tooFar(s.holdsUp) {
-		s.holdsUp = 0
-		h.publishers.Wake()
-	}
-	h.trim()
-}
-
-// A subscriberList is the subscribers at one place, linked through their own fields.
-type subscriberList struct{ first *Subscription }
-
-func (c *subscriberList) add(s *Subscription) {
-	s.list, s.after = c, c.first
-	if c.first != nil {
-		c.first.before = s
-	}
-	c.first = s
-}
-
-// leave takes s out of its list, if it is in one.
-func (s *Subscription) leave() {
-	if s.before != nil {
-		s.before.after = s.after
-	} else if s.list != nil {
-		s.list.first = s.after
-	}
-	if s.after != nil {
-		s.after.before = s.before
-	}
-	s.list, s.before, s.after = nil, nil, nil
 }

@@ -5,8 +5,11 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/poolio/poolio"
+	"github.com/poolio/poolio/internal/beat"
 	"github.com/poolio/poolio/internal/foreign"
 	"github.com/poolio/poolio/internal/mem"
+	"github.com/poolio/poolio/internal/output"
 )
 
 // maxWrappers ends the search through a wrapper that unwraps to itself.
@@ -19,12 +22,17 @@ type sink struct {
 	breakOff func()
 	pool     *mem.Pool // the hub's, to join pieces in, since that may wipe its blocks
 
+	beats          beat.Sink // or nil
+	beatDue        bool
+	given, through int64 // for that beat
+
 	written int64
 	err     error
 }
 
 func newSink(w io.Writer, pool *mem.Pool) *sink {
 	s := &sink{Sink: foreign.NewSink(w), pool: pool}
+	s.beats, _ = w.(beat.Sink)
 	for range maxWrappers {
 		if s.flush == nil {
 			s.flush = flushOf(w)
@@ -33,6 +41,8 @@ func newSink(w io.Writer, pool *mem.Pool) *sink {
 			s.breakOff = func() { _ = d.SetWriteDeadline(time.Unix(1, 0)) } // if it fails, there is Done
 		}
 		switch outer := w.(type) {
+		case *poolio.Writer:
+			w = output.SinkOf(outer)
 		case interface{ Unwrap() http.ResponseWriter }:
 			w = outer.Unwrap()
 		case interface{ Unwrap() io.Writer }:

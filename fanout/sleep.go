@@ -1,18 +1,17 @@
 package fanout
 
-// A subscriber with nothing to do sleeps in the group of those that read as it does. Making a whole group
-// due takes one step, so publishing costs the same for any number of them.
-//
-//	asleep ──wakeAll──► due ──► woken, each by one that woke before it
-//
-// The functions in this file are called with the hub's lock.
-type group struct{ asleep, due ring }
+import "math"
 
-type groups struct {
-	readers  group // in Next
-	batchers group // in NextBatch
-	writers  group // in WriteTo
-}
+// A subscriber with nothing to do sleeps in a ring. Moving a whole ring takes one step, so publishing costs the same
+// for any number of them. An eager one has room for one message, and so waits for no delay.
+//
+//	topic.eager ──────────────────────────────┐
+//	topic.patient ──► delay.sleepers ──► core.due ──► woken, each by one that woke before it
+//
+// A wide subscriber is in no ring until it has a message.
+
+// anyRoom is that of WriteTo.
+const anyRoom = math.MaxInt32
 
 // A ring is a queue of subscribers, linked through their own fields. The zero ring is empty.
 type ring struct{ head link }
@@ -33,8 +32,13 @@ func (r *ring) append(first, last *link) {
 	first.prev.next, r.head.prev = first, last
 }
 
-// first returns the first subscriber of a ring that is not empty.
-func (r *ring) first() *Subscription { return r.head.next.owner }
+// takeAll moves another ring's subscribers to r.
+func (r *ring) takeAll(from *ring) {
+	if !from.empty() {
+		r.append(from.head.next, from.head.prev)
+		*from = ring{}
+	}
+}
 
 func (l *link) remove() {
 	if l.next != nil {
@@ -43,20 +47,19 @@ func (l *link) remove() {
 	}
 }
 
-// wakeAll makes all of a group due, and wakes the first. That one wakes others as it gets up.
-func (g *group) wakeAll() {
-	if !g.asleep.empty() {
-		g.due.append(g.asleep.head.next, g.asleep.head.prev)
-		g.asleep = ring{}
-		g.due.first().wake()
+// wakeDue wakes some of the sleepers that are due. Each of them wakes others as it gets up.
+func (h *core) wakeDue(most int) {
+	for ; most > 0 && !h.due.empty(); most-- {
+		h.due.head.next.owner.wake()
 	}
 }
 
-// sleep gives up the lock until s is woken or cancel is closed. It may also return early.
-func (s *Subscription) sleep(g *group, cancel <-chan struct{}) {
-	s.group = g
+// sleep gives up the lock until s is woken or cancel is closed. It may also return early. The caller has room for the given
+// number of messages.
+func (s *Subscription) sleep(room int, cancel <-chan struct{}) {
+	s.room = int32(min(room, anyRoom))
 	s.joinSleepers()
-	s.hub.mu.Unlock()
+	s.hub.unlock()
 	if cancel == nil {
 		<-s.woken
 	} else {
@@ -66,25 +69,38 @@ func (s *Subscription) sleep(g *group, cancel <-chan struct{}) {
 		}
 	}
 	s.hub.mu.Lock()
-	s.group = nil
+	s.room = 0
 	s.link.remove()
 	const wakes = 8 // few enough to hold the lock briefly, and enough to keep every core busy
-	for i := 0; i < wakes && !g.due.empty(); i++ {
-		g.due.first().wake()
-	}
+	s.hub.wakeDue(wakes)
 }
 
-// joinSleepers puts a sleeper in its group, unless the next message is of no use to it.
+// joinSleepers puts a sleeper in the ring for what it waits for, unless it is in one.
 func (s *Subscription) joinSleepers() {
-	s.link.remove()
-	if s.group != nil && s.list != &s.hub.awaiting {
-		s.group.asleep.append(&s.link, &s.link)
+	if s.room == 0 || s.link.next != nil {
+		return
 	}
+	h := s.hub
+	var r *ring
+	switch unread := s.unread(); {
+	case unread >= int64(s.room):
+		r = &h.due
+	case unread > 0:
+		r, h.delay.batchFull = &h.delay.sleepers, min(h.delay.batchFull, h.stats.Published+int64(s.room)-unread)
+	case len(s.places) != 1 || s.places[0].at == nil:
+		return
+	case s.room == 1:
+		r = &s.places[0].topic.eager
+	default:
+		t := s.places[0].topic
+		r, t.leastRoom = &t.patient, min(t.leastRoom, s.room)
+	}
+	r.append(&s.link, &s.link)
 }
 
 func (s *Subscription) wake() {
-	if s.group != nil {
-		s.group = nil
+	if s.room > 0 {
+		s.room = 0
 		s.link.remove()
 		select {
 		case s.woken <- struct{}{}:

@@ -16,17 +16,20 @@ var errSinkPanicked = errors.New("fanout: the sink panicked")
 //
 // Whenever it has caught up it calls w's Flush, if there is one, and only between two messages. If the subscription is closed
 // or gets [ErrSlow] during a write, it breaks that off through w's SetWriteDeadline, perhaps inside
-// a message, and leaves the deadline in the past. It follows Unwrap to find those methods, as an
+// a message, and leaves the deadline in the past. It looks for those methods behind a [poolio.Writer], and follows Unwrap, as an
 // [net/http.ResponseWriter] needs. Under HTTP/2 a client whose socket is full also needs the server's
 // HTTP2.WriteByteTimeout. To free a sink that has no deadline, close it
 // when Done is closed and Err is ErrSlow.
 func (s *Subscription) WriteTo(w io.Writer) (written int64, err error) {
-	out, failed := newSink(w, s.hub.log.blocks), errSinkPanicked
+	out, failed := newSink(w, s.hub.blocks), errSinkPanicked
 	defer func() {
 		if err = s.stopWriting(failed); err == io.EOF && failed == nil {
 			err = nil
 		}
 	}()
+	if out.beats != nil {
+		out.beats.Begin(s.nudge)
+	}
 	s.stream(out)
 	failed = out.err
 	return out.written, nil
@@ -39,7 +42,9 @@ func (s *Subscription) stream(out *sink) {
 		if !ok {
 			return
 		}
-		out.send(pieces)
+		if out.send(pieces); out.beatDue {
+			out.beatDue, out.err = false, out.beats.Beat(out.given, out.through)
+		}
 		if out.err != nil && !out.Trusted() {
 			s.abandonBatch()
 		}
@@ -55,10 +60,16 @@ func (s *Subscription) stream(out *sink) {
 func (s *Subscription) take(out *sink, flushed bool) (pieces []mem.Piece, more, ok bool) {
 	h := s.hub
 	h.mu.Lock()
-	defer h.mu.Unlock()
+	defer h.unlock()
 	s.sink = out
 	for s.endBatch(); s.err == nil && out.err == nil; s.endBatch() {
 		switch {
+		case s.nudged:
+			s.nudged, s.busy, out.beatDue, out.given, out.through = false, true, true, s.last, h.stats.Published
+			if p := s.head(); p != nil {
+				out.through = p.at.number - 1
+			}
+			return nil, s.due(), true
 		case s.due():
 			s.beginBatch()
 			if len(s.batch.pieces) > 0 {
@@ -71,7 +82,7 @@ func (s *Subscription) take(out *sink, flushed bool) (pieces []mem.Piece, more, 
 		case h.end != nil:
 			s.finish(h.end)
 		default:
-			s.sleep(&h.writers, nil)
+			s.sleep(anyRoom, nil)
 		}
 	}
 	return nil, false, false
@@ -80,16 +91,18 @@ func (s *Subscription) take(out *sink, flushed bool) (pieces []mem.Piece, more, 
 func (s *Subscription) beginBatch() {
 	s.batch = batches.Get().(*batch)
 	if s.header.Len() > 0 {
-		s.batch.addView(s.header)
+		s.batch.addHeader(s.header)
 		s.header = poolio.View{}
 	}
-	switch l := &s.hub.log; {
-	case !s.behind():
-	case !s.sink.KeepsBounds():
-		s.advance(s.batch.fill(l, s.next, l.next))
-	case len(s.batch.pieces) == 0:
-		s.advance(s.batch.fill(l, s.next, s.next+1))
-	}
+	b, oneOnly := s.batch, s.sink.KeepsBounds()
+	s.read(func(m *message) bool { return (!oneOnly || len(b.pieces) == 0) && b.add(m) })
+}
+
+func (s *Subscription) nudge() {
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	s.nudged = true
+	s.wake()
 }
 
 // abandonBatch is for a write that has failed, and may still be running.
@@ -104,7 +117,7 @@ func (s *Subscription) abandonBatch() {
 func (s *Subscription) endBatch() {
 	s.busy = false
 	if s.batch != nil {
-		s.batch.release(&s.hub.log)
+		s.batch.release()
 		s.batch = nil
 	}
 }
@@ -114,10 +127,9 @@ func (s *Subscription) endBatch() {
 func (s *Subscription) stopWriting(failed error) error {
 	defer s.breaking.Wait()
 	s.hub.mu.Lock()
-	defer s.hub.mu.Unlock()
+	defer s.hub.unlock()
 	s.endBatch()
 	s.sink = nil
 	s.finish(failed)
-	s.hub.trim()
 	return s.failure()
 }

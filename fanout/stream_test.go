@@ -175,10 +175,13 @@ func (r rig) flood(s *fanout.Subscription) {
 func TestStalledWriteIsBrokenOff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, 100*KiB)
-		for _, want := range []error{fanout.ErrSlow, poolio.ErrReleased} {
+		for i, want := range []error{fanout.ErrSlow, poolio.ErrReleased, fanout.ErrSlow, poolio.ErrReleased} {
 			conn, _ := net.Pipe()
-			s := r.join(fanout.Disconnect)
-			end := stream(s, wrapper{conn})
+			s, sink := r.join(fanout.Disconnect), io.Writer(wrapper{conn})
+			if i >= 2 {
+				sink = poolio.NewWriter(poolio.NewWriter(sink))
+			}
+			end := stream(s, sink)
 			r.send("a")
 			synctest.Wait()
 			if want == fanout.ErrSlow {

@@ -3,68 +3,66 @@ package fanout
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"sync"
 
 	"github.com/poolio/poolio"
 )
 
-// A Subscription is one subscriber's place in a Hub's stream. One goroutine at a time reads it,
+// A Subscription is one subscriber's place in the stream of a Hub or of Topics. One goroutine at a time reads it,
 // with WriteTo, Next or NextBatch. Its other methods may be called from any.
 type Subscription struct {
-	hub    *Hub
+	hub    *core
 	policy Policy
 	woken  chan struct{}
 	done   chan struct{}
 
 	// The hub's lock guards the rest.
-	header poolio.View // until it is delivered
-	err    error       // why it has ended
-	closed bool
+	header  poolio.View // until it is delivered
+	headers int64       // which of the hub's that is
+	err     error       // why it has ended
+	closed  bool
 
-	next          int64           // the number of its next message, unless it awaits a key
-	list          *subscriberList // nil once it has ended
-	before, after *Subscription
-	skipping      bool  // it counts in hub.skipping
-	holdsUp       int64 // the lag that a waiting publisher wants to add, or 0
+	places   []place  // none once it has ended
+	wide     *backlog // nil unless they are several
+	onePlace [1]place
+
 	replaying     bool  // it is from SubscribeAfter, and has yet to catch up
-	last, skipped int64 // for Stats; while it is skipping, next is the first message that skipped lacks
+	skipping      bool  // it counts in hub.skipping
+	skippingAfter int64 // the last message that skipped has
+	last, skipped int64 // for Stats
+	holdsUp       int64 // the least lag that a waiting publisher wants to add, or 0
 
-	group *group // while it sleeps
-	link  link
+	room int32 // for messages, while it sleeps; otherwise 0
+	link link
 
+	nudged   bool   // the sink wants a beat
 	sink     *sink  // during WriteTo
 	batch    *batch // that is being sent
 	busy     bool   // the sink is being called
 	breaking sync.WaitGroup
 }
 
+func (h *core) newSubscription(p Policy, topics int) *Subscription {
+	if p < Disconnect || p > Wait {
+		panic(fmt.Sprintf("fanout: there is no Policy %d", p))
+	}
+	s := &Subscription{hub: h, policy: p, woken: make(chan struct{}, 1), done: make(chan struct{})}
+	s.link.owner, s.places = s, s.onePlace[:min(topics, 1)]
+	if topics > 1 {
+		s.places, s.wide = make([]place, topics), new(backlog)
+	}
+	return s
+}
+
 // Next waits for the next message and returns it as a View, which the caller releases. At the
 // end it returns [io.EOF], or the error that Err then returns. If ctx ends first it returns
 // ctx's error, and no message is lost.
 func (s *Subscription) Next(ctx context.Context) (msg poolio.View, err error) {
-	s.hub.mu.Lock()
-	defer s.hub.mu.Unlock()
-	for {
-		if err := s.failure(); err != nil {
-			return msg, err
-		}
-		if err := ctx.Err(); err != nil {
-			return msg, err
-		}
-		if s.header.Len() > 0 {
-			msg, s.header = s.header, msg
-			break
-		}
-		if s.behind() {
-			msg = s.hub.log.view(s.next)
-			s.advance(s.next + 1)
-			break
-		}
-		s.sleep(&s.hub.readers, ctx.Done())
-	}
-	s.settle()
-	return msg, nil
+	var one [1]poolio.View
+	_, err = s.NextBatch(ctx, one[:])
+	return one[0], err
 }
 
 // NextBatch is like Next, but fills dst with as many messages as are ready, and returns how many. The
@@ -78,28 +76,26 @@ func (s *Subscription) NextBatch(ctx context.Context, dst []poolio.View) (n int,
 	}
 	h := s.hub
 	h.mu.Lock()
-	defer h.mu.Unlock()
+	defer h.unlock()
 	for {
 		if err := cmp.Or(s.failure(), ctx.Err()); err != nil {
 			return 0, err
 		}
-		full := s.next + int64(len(dst))
-		if s.due() || s.behind() && full <= h.log.next {
+		if s.due() || s.unread() >= int64(len(dst)) {
 			break
 		}
-		h.delay.batchFull = min(h.delay.batchFull, full)
-		s.sleep(&h.batchers, ctx.Done())
+		s.sleep(len(dst), ctx.Done())
 	}
 	if s.header.Len() > 0 {
 		dst[0], s.header, n = s.header, poolio.View{}, 1
 	}
-	if s.behind() {
-		next := s.next
-		for ; n < len(dst) && next < h.log.next; n, next = n+1, next+1 {
-			dst[n] = h.log.view(next)
+	s.read(func(m *message) bool {
+		if n == len(dst) {
+			return false
 		}
-		s.advance(next)
-	}
+		dst[n], n = h.viewOf(m), n+1
+		return true
+	})
 	s.settle()
 	return n, nil
 }
@@ -107,7 +103,7 @@ func (s *Subscription) NextBatch(ctx context.Context, dst []poolio.View) (n int,
 // SubscriptionStats describes a Subscription.
 type SubscriptionStats struct {
 	// Last is the number of the last message that it was given, or else of the one that it starts
-	// after. A client that has had those bytes can go on with [Hub.SubscribeAfter].
+	// after. A client that has had those bytes can go on with SubscribeAfter.
 	Last int64
 
 	Lag     int64 // bytes, counted as for MaxLag
@@ -121,10 +117,10 @@ func (s *Subscription) Stats() SubscriptionStats {
 	defer h.mu.Unlock()
 	stats := SubscriptionStats{Last: s.last, Skipped: s.skipped}
 	if s.skipping {
-		stats.Skipped += h.log.next - s.next
+		stats.Skipped += h.stats.Published - s.skippingAfter
 	}
-	if s.err == nil && s.behind() {
-		stats.Lag = h.lag(s.next)
+	if s.behind() {
+		stats.Lag = s.lag(true)
 	}
 	return stats
 }
@@ -145,10 +141,9 @@ func (s *Subscription) Err() error {
 // if they are under way. It may be called any number of times, and returns nil.
 func (s *Subscription) Close() error {
 	s.hub.mu.Lock()
-	defer s.hub.mu.Unlock()
+	defer s.hub.unlock()
 	s.closed = true
 	s.finish(poolio.ErrReleased)
-	s.hub.trim()
 	return nil
 }
 
@@ -162,9 +157,6 @@ func (s *Subscription) failure() error {
 	return s.err
 }
 
-// behind reports whether the log has a message for a subscription that has not ended.
-func (s *Subscription) behind() bool { return s.list != &s.hub.awaiting && s.next < s.hub.log.next }
-
 // settle ends s if it has had all of a closed hub's messages. A WriteTo does that itself, once
 // the sink has them too.
 func (s *Subscription) settle() {
@@ -173,22 +165,18 @@ func (s *Subscription) settle() {
 	}
 }
 
-// finish ends s with err, unless it has ended. The caller then trims the log, if s was behind.
+// finish ends s with err, unless it has ended.
 func (s *Subscription) finish(err error) {
 	if s.err != nil {
 		return
 	}
 	s.err = err
-	s.stopSkipping(s.hub.log.next)
-	s.leave()
-	s.hub.count(s, -1)
+	s.stopSkipping(s.hub.stats.Published)
+	s.wake()
+	s.quit()
 	s.header.Release()
 	s.header = poolio.View{}
 	close(s.done)
-	s.wake()
-	if s.holdsUp > 0 {
-		s.hub.publishers.Wake()
-	}
 	if s.busy && s.sink.breakOff != nil {
 		s.breaking.Go(s.sink.breakOff) // it is the user's code, which must not hold up a publisher
 	}

@@ -3,6 +3,7 @@ package output
 
 import (
 	"errors"
+	"io"
 	"os"
 	"runtime"
 
@@ -249,3 +250,10 @@ func (o *Output) fail(err error) {
 		o.changed()
 	}
 }
+
+// Sink returns what Open was given.
+func (o *Output) Sink() foreign.Sink { return o.sink }
+
+// SinkOf is a method of poolio.Writer's that is not exported, for the library's other packages, and w is such a writer.
+// It returns what that writes to, or nil.
+var SinkOf func(w io.Writer) io.Writer
