@@ -80,7 +80,7 @@ func TestFFmpegPublishesAndViews(t *testing.T) {
 		t.Fatalf("the clip has %d pictures and %d sounds in %d bytes", len(want.video), len(want.audio), len(data))
 	}
 
-	address, _ := testio.Serve(t, "-max-lag", strconv.Itoa(maxLag))
+	address, _ := testio.Serve(t, "-max-lag", strconv.Itoa(maxLag), "-reconnect", "0")
 	site := "http://" + address
 	url := site + "/live"
 	await := func(what string, done func(streamStats) bool) {

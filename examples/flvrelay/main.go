@@ -31,6 +31,7 @@ func main() {
 	flag.DurationVar(&c.maxDelay, "max-delay", 0, "how long a tag may wait so that more go out with it, which saves CPU")
 	flag.Func("allow-origin", "let web pages from this `origin` play, or from any with *; may be repeated", c.origins.add)
 	flag.DurationVar(&c.patience, "patience", 30*time.Second, "how long a publisher may be silent, and a viewer may take after a stream's end")
+	flag.DurationVar(&c.reconnect, "reconnect", 5*time.Second, "how long a stream's viewers are kept for its publisher to come back")
 	flag.Parse()
 	if err := run(*addr, c); err != nil {
 		fmt.Fprintln(os.Stderr, "flvrelay:", err)
@@ -44,8 +45,8 @@ func run(addr string, c config) error {
 		return fmt.Errorf("unexpected argument %q (try -h)", flag.Arg(0))
 	case c.maxLag <= 0 || c.patience <= 0:
 		return errors.New("-max-lag and -patience must be more than zero")
-	case c.maxDelay < 0:
-		return errors.New("-max-delay must not be negative")
+	case c.maxDelay < 0 || c.reconnect < 0:
+		return errors.New("-max-delay and -reconnect must not be negative")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -67,6 +68,7 @@ func run(addr string, c config) error {
 	case <-ctx.Done():
 	}
 	// Each stream ends at its publisher's next read, and its viewers then get what is left.
+	r.endUnpublished() // whose waiting viewers Shutdown would wait for
 	grace, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	if server.Shutdown(grace) != nil {

@@ -41,6 +41,7 @@ type meaning struct {
 type cursor struct {
 	data    poolio.View
 	at, end int
+	bare    bool // nothing follows the tag's own fields
 }
 
 // number reads up to four bytes, the highest first.
@@ -63,7 +64,8 @@ func (c *cursor) nibbles() (high, low int) {
 
 func (c *cursor) overrun() bool { return c.at > c.end }
 
-// meaningOf follows Enhanced RTMP v2. A tag that is malformed has the kind other.
+// meaningOf follows Enhanced RTMP v2. A tag that is malformed has the kind other. So has a sequence start with no
+// configuration in it, which some encoders send.
 func meaningOf(tagType byte, c *cursor) (m meaning) {
 	switch tagType {
 	case audioTag:
@@ -73,7 +75,7 @@ func meaningOf(tagType byte, c *cursor) (m meaning) {
 	case scriptTag, amf3ScriptTag:
 		m.kind = scriptKind(c)
 	}
-	if c.overrun() || m.kind >= sequenceStart && len(m.tracks) == 0 {
+	if c.overrun() || m.kind >= sequenceStart && len(m.tracks) == 0 || m.kind == sequenceStart && c.bare {
 		return meaning{}
 	}
 	return m
@@ -115,6 +117,7 @@ func audioMeaning(c *cursor) meaning {
 		packet, tracks = readTracks(c, audioTag, skipModifiers(c, packet), multitrack)
 	case aac, opus:
 		packet = c.number(1)
+		c.bare = c.at >= c.end
 	default:
 		return meaning{sound, tracks}
 	}
@@ -126,6 +129,7 @@ func videoMeaning(c *cursor) meaning {
 		enhanced, key, command = 8, 1, 5
 		avc, mpeg4, hevc, av1  = 7, 9, 12, 13 // all but AVC are customs, and in no standard
 		frames, multitrack     = 1, 6
+		compositionTime        = 3 // bytes
 	)
 	frame, low := c.nibbles()
 	packet, tracks := frames, []track{{trackID{videoTag, 0}, low}}
@@ -134,6 +138,7 @@ func videoMeaning(c *cursor) meaning {
 		packet, tracks = readTracks(c, videoTag, skipModifiers(c, low), multitrack)
 	case low == avc || low == mpeg4 || low == hevc || low == av1:
 		packet = c.number(1)
+		c.bare = c.at+compositionTime >= c.end
 	}
 	k := videoKinds[packet]
 	switch {
@@ -164,19 +169,24 @@ func skipModifiers(c *cursor, packet int) int {
 func readTracks(c *cursor, tagType byte, packet, multitrack int) (_ int, tracks []track) {
 	const oneTrack, manyCodecs, most = 0, 2, 256
 	if packet != multitrack {
-		return packet, []track{{trackID{tagType, 0}, c.number(4)}}
+		tracks = []track{{trackID{tagType, 0}, c.number(4)}}
+		c.bare = c.at >= c.end
+		return packet, tracks
 	}
 	layout, packet := c.nibbles()
 	var codec int
-	for layout <= manyCodecs && len(tracks) < most {
-		if layout == manyCodecs || tracks == nil {
+	for i := 0; layout <= manyCodecs && i < most; i++ {
+		if layout == manyCodecs || i == 0 {
 			codec = c.number(4)
 		}
 		tracks = append(tracks, track{trackID{tagType, byte(c.number(1))}, codec})
-		if layout == oneTrack {
-			break
+		size := c.end - c.at
+		if layout != oneTrack {
+			size = c.number(3)
 		}
-		size := c.number(3)
+		if size == 0 && packet == 0 { // this track keeps its configuration, whatever the others get
+			tracks = tracks[:len(tracks)-1]
+		}
 		c.at += size
 		if c.at >= c.end {
 			break

@@ -17,9 +17,9 @@ import (
 
 // A config has the flags that a relay goes by.
 type config struct {
-	maxLag             int64
-	maxDelay, patience time.Duration
-	origins            origins
+	maxLag                        int64
+	maxDelay, patience, reconnect time.Duration
+	origins                       origins
 }
 
 // A relay has a stream for each path that is being published to.
@@ -57,22 +57,27 @@ func (r *relay) publish(w http.ResponseWriter, req *http.Request) {
 	control := http.NewResponseController(w)
 	defer func() { _ = control.SetReadDeadline(time.Now().Add(time.Second)) }()
 
-	s := r.open(req.URL.Path)
+	p := &publisher{breakOff: func() { _ = control.SetReadDeadline(time.Unix(1, 0)) }, gone: make(chan struct{})}
+	s := r.open(req.URL.Path, p)
 	if s == nil {
 		http.Error(w, fmt.Sprintf("%q has a publisher already", req.URL.Path), http.StatusConflict)
 		return
 	}
-	defer r.end(req.URL.Path, s)
+	defer r.leave(req.URL.Path, s)
 	body := poolio.NewReader(req.Body, poolio.WithPool(r.pool))
 	defer body.Release()
 	body.BeforeRead(func() error {
-		return errors.Join(r.running.Err(), control.SetReadDeadline(time.Now().Add(r.patience)))
+		now := time.Now()
+		p.listeningSince.Store(&now)
+		return errors.Join(r.running.Err(), control.SetReadDeadline(now.Add(r.patience)), p.check())
 	})
 	switch err := s.relay(body); {
 	case err == nil:
 		w.WriteHeader(http.StatusNoContent)
 	case r.running.Err() != nil:
 		http.Error(w, "the relay is stopping", http.StatusServiceUnavailable)
+	case p.check() != nil:
+		http.Error(w, errReplaced.Error(), http.StatusConflict)
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		http.Error(w, fmt.Sprint("nothing came for ", r.patience), http.StatusRequestTimeout)
 	default:
@@ -127,29 +132,6 @@ func (r *relay) wait(ctx context.Context) {
 		r.playing.Wait()
 	}()
 	<-ctx.Done()
-}
-
-// open returns a new stream for path, or nil if it has one.
-func (r *relay) open(path string) *stream {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.streams[path] != nil {
-		return nil
-	}
-	s := &stream{hub: fanout.New(fanout.Config{MaxLag: r.maxLag, MaxDelay: r.maxDelay, Pool: r.pool}), maxLag: r.maxLag, lobby: lobby{}}
-	s.abandoned, s.abandon = context.WithCancel(context.Background())
-	r.streams[path] = s
-	return s
-}
-
-// end frees path. However the publisher went, the viewers have had whole tags and get a clean end.
-func (r *relay) end(path string, s *stream) {
-	r.mu.Lock()
-	delete(r.streams, path)
-	r.mu.Unlock()
-	s.admit()
-	_ = s.hub.Close()
-	time.AfterFunc(r.patience, s.abandon)
 }
 
 type streamStats struct {

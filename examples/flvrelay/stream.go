@@ -20,7 +20,7 @@ const (
 	messageCost = 64 // what the hub counts as lag for a message, besides its bytes
 )
 
-// A stream is one publisher's tags on their way to the viewers.
+// A stream is the tags of a publisher, and of those who take its place, on their way to the viewers.
 type stream struct {
 	hub    *fanout.Hub
 	maxLag int64
@@ -36,7 +36,12 @@ type stream struct {
 	joinable bool
 	lobby    lobby
 
+	publisher *publisher  // or nil; the relay's lock guards it
+	ending    *time.Timer // that runs while there is none
+
 	// These are the publisher's.
+	seam       *seam  // nil for the first
+	time       uint32 // the latest of any tag
 	setup      setup
 	published  int64
 	hasVideo   bool
@@ -89,7 +94,7 @@ func (s *stream) emptyLobby() {
 func (s *stream) relay(r *poolio.Reader) error {
 	t, err := readFileHeader(r)
 	for err == nil {
-		err = s.publish(t)
+		err = s.take(t)
 		t.Release()
 		if err == nil {
 			t, err = readTag(r)
@@ -99,6 +104,26 @@ func (s *stream) relay(r *poolio.Reader) error {
 		return nil
 	}
 	return err
+}
+
+// take publishes a tag, in the form that suits what the viewers have had.
+func (s *stream) take(t tag) error {
+	switch {
+	case t.kind == fileHeader && s.published > 0:
+		s.rejoin(t)
+		return nil
+	case s.seam != nil:
+		at, ok := s.seam.fit(t)
+		if !ok {
+			return nil
+		}
+		t = retimed(t, at)
+		defer t.Release()
+	}
+	if int32(t.time-s.time) > 0 || s.time == 0 {
+		s.time = t.time
+	}
+	return s.publish(t)
 }
 
 // publish gives t to the hub. Until the first picture, viewers can start at any sound.
@@ -168,10 +193,8 @@ func (s *stream) checkpoint() {
 	}
 	s.setup.changed = false
 	c := &checkpoint{s.published + 1, s.setup.tags()}
-	header := c.after(0)
-	defer header.Release()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.latest.Store(c)
-	s.hub.SetHeader(header)
+	s.hub.SetHeader(poolio.View{}) // so that it forgets the last key; each viewer sends the part of the setup that it lacks
 }

@@ -16,14 +16,12 @@ type viewer struct {
 	read   int64       // the number of the last message from the hub
 	sent   int64       // the client has the setup as of this message
 	resume *checkpoint // after a gap, until the client has had it
+	first  *checkpoint // or nil
 }
 
-// newViewer is called with the stream's lock, so the hub's header is that of the latest checkpoint.
+// newViewer is called with the stream's lock, so the latest checkpoint is that of the key that it starts at.
 func newViewer(s *stream) *viewer {
-	v := &viewer{stream: s, subscription: s.hub.Subscribe(fanout.Skip)}
-	if c := s.latest.Load(); c != nil {
-		v.sent = c.newest()
-	}
+	v := &viewer{stream: s, subscription: s.hub.Subscribe(fanout.Skip), first: s.latest.Load()}
 	v.read = v.subscription.Stats().Last
 	return v
 }
@@ -31,20 +29,26 @@ func newViewer(s *stream) *viewer {
 // play writes the stream to out until either fails or ends.
 func (v *viewer) play(out *response) error {
 	var batch [32]poolio.View
-	for headers := 1; ; headers = 0 {
+	if v.first != nil {
+		setup := v.first.after(-1)
+		out.add(setup)
+		setup.Release()
+		v.sent, v.first = v.first.newest(), nil
+	}
+	for {
+		if err := out.flush(); err != nil {
+			return err
+		}
 		n, err := v.subscription.NextBatch(context.Background(), batch[:])
 		if err != nil {
 			return err
 		}
 		last := v.subscription.Stats().Last
 		for i, msg := range batch[:n] {
-			if i < headers || v.catchUp(out, last-int64(n-1-i)) {
+			if v.catchUp(out, last-int64(n-1-i)) {
 				out.add(msg)
 			}
 			msg.Release()
-		}
-		if err := out.flush(); err != nil {
-			return err
 		}
 	}
 }
