@@ -24,11 +24,11 @@ func TestReadingABodyAllocatesNothing(t *testing.T) {
 	}
 }
 
-func TestHeadOfEightFieldsMakesFourAllocations(t *testing.T) {
+func TestHeadOfEightFieldsMakesFiveAllocations(t *testing.T) {
 	const head = "PLAY / RTSP/1.0\r\nCSeq: 1\r\na: 1\r\nb: 2\r\nC: 3\r\nD: 4\r\nE: 5\r\nF: 6\r\nG: 7\r\n\r\n"
 	r := poolio.NewReader(strings.NewReader(strings.Repeat(head, 1000)))
 	defer r.Release()
-	if got := testio.Allocations(4, func() { _, _, _ = httpbuf.ReadHead(r, 1000) }); got != 4 {
+	if got := testio.Allocations(5, func() { _, _, _ = httpbuf.ReadHead(r, 1000) }); got != 5 {
 		t.Errorf("%v allocations", got)
 	}
 }

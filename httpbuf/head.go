@@ -10,6 +10,7 @@ import (
 
 	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/internal/input"
+	"github.com/poolio/poolio/internal/jsontext"
 	"github.com/poolio/poolio/internal/mem"
 )
 
@@ -35,7 +36,7 @@ func ReadHead(r *poolio.Reader, limit int) (line string, h http.Header, err erro
 			return "", nil, err
 		}
 	}
-	if line, h, err = parseHead(seen[extent.start:extent.end], extent.lines-1); err != nil {
+	if line, h, err = parseHead(string(seen[extent.start:extent.end]), extent.lines-1); err != nil {
 		return "", nil, err
 	}
 	return line, h, r.Skip(extent.end)
@@ -69,47 +70,36 @@ func (e *headExtent) find(p []byte) bool {
 	}
 }
 
-// parseHead takes a whole head with at most the given number of fields. All its strings are cut from one.
-func parseHead(head []byte, fields int) (first string, h http.Header, err error) {
-	var text strings.Builder
-	text.Grow(len(head))
-	line, head := cutLine(head)
-	text.Write(line)
-	first = text.String()
+// parseHead takes a whole head with at most the given number of fields. Most results are parts of it.
+func parseHead(head string, fields int) (first string, h http.Header, err error) {
+	first, rest, _ := strings.Cut(head, "\n")
 	fields = min(fields, 100) // since lines may repeat a name, or go on with a value
 	h, values := make(http.Header, fields), make([]string, fields)
-	for {
-		if line, head = cutLine(head); len(line) == 0 {
-			return first, h, nil
+	var changed strings.Builder // has the names and values that differ from what was sent
+	var seen uint64             // a bit for each name, which saves most lookups
+	for rest[0] != '\n' && rest[:2] != "\r\n" {
+		line := rest
+		name := nameOf(line, &changed)
+		value, ok := "", name != ""
+		if ok {
+			value, rest, ok = cutValue(line[len(name)+1:])
 		}
-		start := text.Len()
-		n := writeName(&text, line)
-		ok := n > 0 && writeValue(&text, line[n+1:])
-		for ok && (head[0] == ' ' || head[0] == '\t') {
-			if line, head = cutLine(head); text.Len() > start+n {
-				text.WriteByte(' ')
-			}
-			ok = writeValue(&text, line)
+		if ok && isSpace(rest[0]) {
+			value, rest, ok = unfold(value, rest, &changed)
 		}
 		if !ok {
-			return "", nil, textproto.ProtocolError(fmt.Sprintf("httpbuf: the head has a malformed line: %.80q", line))
+			line, _, _ = strings.Cut(line, "\n")
+			return "", nil, textproto.ProtocolError(fmt.Sprintf("httpbuf: the head has a malformed field: %.80q", line))
 		}
-		name, value := text.String()[start:start+n], text.String()[start+n:]
-		if earlier := h[name]; earlier != nil || len(values) == 0 {
-			h[name] = append(earlier, value)
+		bit := uint64(1) << ((len(name)*5 + int(name[0])) & 63)
+		if len(values) == 0 || seen&bit != 0 && h[name] != nil {
+			h[name] = append(h[name], value)
 		} else {
-			values[0] = value
+			values[0], seen = value, seen|bit
 			h[name], values = values[:1:1], values[1:]
 		}
 	}
-}
-
-func cutLine(p []byte) (line, rest []byte) {
-	end := bytes.IndexByte(p, '\n')
-	if end > 0 && p[end-1] == '\r' {
-		return p[:end-1], p[end+1:]
-	}
-	return p[:end], p[end+1:]
+	return strings.TrimSuffix(first, "\r"), h, nil
 }
 
 // nameBytes has what each byte of a name becomes inside a word, and at its start; or 0 if a name cannot have it.
@@ -125,46 +115,80 @@ var nameBytes = func() (table [2][256]byte) {
 	return table
 }()
 
-// writeName writes the canonical form of what comes before a line's colon, and returns its length, or 0 if it is no name.
-// As in net/textproto, one with a space in it stays as it is.
-func writeName(text *strings.Builder, line []byte) int {
-	var short [64]byte
-	name, table, spaced := short[:0], &nameBytes[1], false
-	for i, c := range line {
-		switch {
-		case table[c] != 0:
-		case c == ':' && spaced:
-			text.Write(line[:i])
-			return i
+// nameOf returns the canonical form of what comes before a line's colon, or "" if that is no name. As in net/textproto,
+// one with a space in it stays as it is.
+func nameOf(line string, changed *strings.Builder) string {
+	var differs byte
+	spaced, atStart := false, 1
+	for i := range len(line) {
+		c := line[i]
+		switch canonical := nameBytes[atStart][c]; {
+		case canonical != 0:
+			differs |= canonical ^ c
+		case c == ':' && (differs == 0 || spaced):
+			return line[:i]
 		case c == ':':
-			text.Write(name)
-			return i
+			return writeCanonical(line[:i], changed)
 		case c == ' ' && i > 0:
 			spaced = true
 		default:
-			return 0
+			return ""
 		}
-		name, table = append(name, table[c]), &nameBytes[0]
-		if c == '-' {
-			table = &nameBytes[1]
+		if atStart = 0; c == '-' {
+			atStart = 1
 		}
 	}
-	return 0
+	return ""
 }
 
-// writeValue writes p without the white space round it, and reports whether it is free of other control bytes.
-func writeValue(text *strings.Builder, p []byte) bool {
-	for len(p) > 0 && (p[0] == ' ' || p[0] == '\t') {
-		p = p[1:]
+func writeCanonical(name string, to *strings.Builder) string {
+	if to.Cap() == 0 {
+		to.Grow(32)
 	}
-	for len(p) > 0 && (p[len(p)-1] == ' ' || p[len(p)-1] == '\t') {
-		p = p[:len(p)-1]
-	}
-	text.Write(p)
-	for _, c := range p {
-		if c < ' ' && c != '\t' || c == 0x7f {
-			return false
+	start, atStart := to.Len(), 1
+	for _, c := range []byte(name) {
+		to.WriteByte(nameBytes[atStart][c])
+		if atStart = 0; c == '-' {
+			atStart = 1
 		}
 	}
-	return true
+	return to.String()[start:]
+}
+
+func isSpace(c byte) bool { return c == ' ' || c == '\t' }
+
+// cutValue returns the rest of a line without the white space round it, and what follows that line. It reports false
+// if the line has any other control byte.
+func cutValue(s string) (value, rest string, ok bool) {
+	const each, del = 0x0101010101010101, 0x7f
+	start := 0
+	for isSpace(s[start]) {
+		start++
+	}
+	end := start
+	for ; len(s)-end >= 8; end += 8 { // eight bytes at a time, until one is a control byte
+		if w := jsontext.Word(s[end:]); ((w-' '*each)|(w^del*each-each))&^w&(0x80*each) != 0 {
+			break
+		}
+	}
+	for s[end] >= ' ' && s[end] != del || s[end] == '\t' {
+		end++
+	}
+	rest, ok = strings.CutPrefix(strings.TrimPrefix(s[end:], "\r"), "\n")
+	for end > start && isSpace(s[end-1]) {
+		end--
+	}
+	return s[start:end], rest, ok
+}
+
+// unfold adds to a value the lines after it that begin with white space.
+func unfold(value, s string, to *strings.Builder) (_, rest string, ok bool) {
+	start := to.Len()
+	to.WriteString(value)
+	for ok = true; ok && isSpace(s[0]); to.WriteString(value) {
+		if value, s, ok = cutValue(s); to.Len() > start {
+			to.WriteByte(' ')
+		}
+	}
+	return to.String()[start:], s, ok
 }
