@@ -23,7 +23,7 @@ VARIANT := go test -vet=off -short
 race:
 	$(call each,$(VARIANT) -race ./...)
 
-LIBRARY := . ./fanout ./jsonbuf ./httpbuf ./spool ./pooliotest ./internal/...
+LIBRARY := . ./fanout ./jsonbuf ./httpbuf ./sse ./spool ./pooliotest ./internal/...
 
 # The twins of the code that uses unsafe, assembly or system calls, and a 32-bit system.
 portable:

@@ -53,6 +53,7 @@
 //
 //   - jsonbuf replaces encoding/json, and builds JSON in pooled blocks.
 //   - httpbuf reads and sends the bodies of net/http.
+//   - sse sends and reads server-sent events.
 //   - spool holds a body of any size in bounded memory.
 //   - fanout sends one stream to many subscribers.
 //   - pooliotest gives tests a pool that catches misuse.

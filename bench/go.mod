@@ -18,6 +18,7 @@ require (
 	github.com/poolio/poolio v0.0.0
 	github.com/segmentio/encoding v0.5.4
 	github.com/tidwall/redcon v1.6.4
+	github.com/tmaxmax/go-sse v0.12.0
 	github.com/valyala/bytebufferpool v1.0.0
 	google.golang.org/grpc v1.85.0
 )

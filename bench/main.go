@@ -24,7 +24,7 @@ import (
 
 func allRows() []row {
 	return slices.Concat(readRows(), fileRows(), poolRows(), frameRows(), lineRows(), scanRows(), idleRows(), writeRows(),
-		fanoutRows(), pipeRows(), jsonRows(), valueRows(), documentRows(), decodeRows(), httpRows(), swapRows(), swapWriterRows(),
+		fanoutRows(), topicRows(), pipeRows(), jsonRows(), valueRows(), documentRows(), decodeRows(), httpRows(), swapRows(), swapWriterRows(),
 		smallRows(), everyByteRows(), checkedRows())
 }
 

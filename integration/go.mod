@@ -1,6 +1,6 @@
 module github.com/poolio/poolio/integration
 
-go 1.25.0
+go 1.26.0
 
 require github.com/poolio/poolio v0.0.0
 
@@ -8,6 +8,7 @@ require (
 	github.com/gorilla/websocket v1.5.3
 	github.com/prometheus/client_golang v1.23.2
 	github.com/rs/zerolog v1.35.1
+	github.com/tmaxmax/go-sse v0.12.0
 	go.uber.org/zap v1.28.0
 	google.golang.org/protobuf v1.36.12
 )

@@ -14,7 +14,7 @@ import (
 
 const module = "github.com/poolio/poolio"
 
-var libraries = []string{module, module + "/fanout", module + "/jsonbuf", module + "/httpbuf", module + "/spool"}
+var libraries = []string{module, module + "/fanout", module + "/jsonbuf", module + "/httpbuf", module + "/spool", module + "/sse"}
 
 // lenders has each method of the types that lend bytes. A test keeps it in step with api.txt.
 var lenders = map[string]struct {

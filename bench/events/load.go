@@ -56,23 +56,29 @@ func (a audience) connect(ctx context.Context, address string) ([]paced.Stream, 
 	for range a.clients {
 		events, err := a.subscribe(ctx, url)
 		if err == nil {
-			err = expectEvent(events, idLine(-1))
+			err = paced.Expect(events, idLine(-1))
 		}
 		if err != nil {
 			return nil, err
 		}
 		s.Clients = append(s.Clients, func(number int) error {
-			return expectEvent(events, []byte("data: "), message(number), []byte("\n"), idLine(number))
+			id := idLine(number)
+			if err := skipHeartbeats(events); err != nil {
+				return err
+			}
+			if start, _ := events.Peek(1); string(start) == "i" { // go-sse has the id first
+				return paced.Expect(events, id[:len(id)-1], []byte("data: "), message(number), []byte("\n\n"))
+			}
+			return paced.Expect(events, []byte("data: "), message(number), []byte("\n"), id)
 		})
 	}
 	return []paced.Stream{s}, nil
 }
 
-// expectEvent is like paced.Expect, but first skips any heartbeats.
-func expectEvent(r *bufio.Reader, parts ...[]byte) error {
+func skipHeartbeats(r *bufio.Reader) error {
 	for {
-		if start, _ := r.Peek(2); string(start) != ":\n" {
-			return paced.Expect(r, parts...)
+		if start, err := r.Peek(2); string(start) != ":\n" {
+			return err
 		}
 		_, _ = r.Discard(2) // they are buffered
 	}

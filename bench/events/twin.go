@@ -24,12 +24,15 @@ const (
 // maxQueue is the events or batches that a client may fall behind. The example allows it many more.
 const maxQueue = 256
 
-func serveTwin(cert string, delay time.Duration) error {
+func serveTwin(cert string, delay time.Duration, peer bool) error {
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
 	}
 	fmt.Println("listening on", l.Addr())
+	if peer {
+		return newPeer().ServeTLS(l, cert, cert)
+	}
 	return newTwin(delay).ServeTLS(l, cert, cert)
 }
 

@@ -1,26 +1,27 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"unicode/utf8"
 
 	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/httpbuf"
+	"github.com/poolio/poolio/sse"
 )
 
-type handler struct {
-	config
-	feed *feed
-}
-
-func newHandler(c config, f *feed) (http.Handler, error) {
-	h, mux := &handler{c, f}, http.NewServeMux()
-	mux.HandleFunc("GET /{$}", h.subscribe)
-	mux.HandleFunc("POST /{$}", h.publish)
+func newHandler(c config, events *sse.Server) (http.Handler, error) {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
+		topics := r.URL.Query()["topic"]
+		if len(topics) == 0 {
+			topics = []string{""}
+		}
+		if events.Serve(w, r, topics...) != nil {
+			panic(http.ErrAbortHandler) // so that the client does not see a clean end
+		}
+	})
+	mux.HandleFunc("POST /{$}", func(w http.ResponseWriter, r *http.Request) { publish(w, r, events, c.maxMessage) })
 	mux.HandleFunc("OPTIONS /{$}", preflight)
 
 	// A browser lets any page send a POST, even one that may not read the reply.
@@ -44,42 +45,19 @@ func preflight(w http.ResponseWriter, _ *http.Request) {
 	w.WriteHeader(http.StatusNoContent)
 }
 
-func (h *handler) publish(w http.ResponseWriter, r *http.Request) {
-	body, err := httpbuf.ReadRequestBody(r, h.maxMessage, h.feed.pool)
-	if errors.Is(err, poolio.ErrTooLarge) {
-		http.Error(w, fmt.Sprintf("a message may have at most %d bytes", h.maxMessage), http.StatusRequestEntityTooLarge)
-		return
-	} else if err != nil {
-		http.Error(w, "cannot read the message: "+err.Error(), http.StatusBadRequest)
+func publish(w http.ResponseWriter, r *http.Request, events *sse.Server, maxMessage int64) {
+	body, err := httpbuf.ReadRequestBody(r, maxMessage)
+	if err != nil {
+		httpbuf.Refuse(w, err)
 		return
 	}
 	defer body.Release()
-	text := body.Bytes()
-	if !utf8.Valid(text) {
-		http.Error(w, "the message is not UTF-8", http.StatusBadRequest)
-		return
-	}
-	id, err := h.feed.publish(text)
-	if err != nil { // the pool has no budget, so the hub is closed
+	switch id, err := events.Publish(r.URL.Query().Get("topic"), "", body.Bytes()); {
+	case errors.Is(err, poolio.ErrReleased):
 		http.Error(w, "the server is shutting down", http.StatusServiceUnavailable)
-		return
-	}
-	fmt.Fprintln(w, id)
-}
-
-func (h *handler) subscribe(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Content-Type", "text/event-stream")
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold events back
-	if r.Method == http.MethodHead {
-		return
-	}
-	sub, opening := h.feed.subscribe(r.Header.Get("Last-Event-ID"))
-	defer context.AfterFunc(r.Context(), func() { _ = sub.Close() })() // the client has gone
-	out := startStream(w, h.heartbeat, h.timeout)
-	defer out.stop()
-	_, _ = io.WriteString(out, opening) // WriteTo flushes it, and meets any error again
-	if _, err := sub.WriteTo(out); err != nil {
-		panic(http.ErrAbortHandler) // so that the client does not see a clean end
+	case err != nil:
+		http.Error(w, "the message is not UTF-8", http.StatusBadRequest)
+	default:
+		fmt.Fprintln(w, id)
 	}
 }

@@ -4,7 +4,7 @@
 //	curl -N http://127.0.0.1:8082/
 //	curl --data-binary 'hello' http://127.0.0.1:8082/
 //
-// A GET subscribes, and a POST publishes its body as one event.
+// A GET subscribes, and a POST publishes its body as one event. Either may have ?topic=NAME, and a GET several.
 package main
 
 import (
@@ -20,16 +20,14 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/poolio/poolio/fanout"
+	"github.com/poolio/poolio/sse"
 )
 
 type config struct {
 	addr, cert, key string
 	origin          string
-	hub             fanout.Config
+	events          sse.Config
 	maxMessage      int64
-	heartbeat       time.Duration
-	timeout         time.Duration
 }
 
 func main() {
@@ -38,12 +36,12 @@ func main() {
 	flag.StringVar(&c.cert, "cert", "", "a PEM `file` of certificates; with -key, it turns on TLS and HTTP/2")
 	flag.StringVar(&c.key, "key", "", "the PEM `file` of the certificate's private key")
 	flag.StringVar(&c.origin, "origin", "", "another `origin` whose pages may subscribe and publish, or * to let all subscribe")
-	flag.DurationVar(&c.hub.MaxDelay, "delay", 0, "how long an event may wait, so that more go out with it")
-	flag.Int64Var(&c.hub.History, "history", 4<<20, "the `bytes` of events that are kept for clients that reconnect")
-	flag.Int64Var(&c.hub.MaxLag, "max-lag", 8<<20, "the `bytes` that a client may fall behind")
+	flag.DurationVar(&c.events.MaxDelay, "delay", 0, "how long an event may wait, so that more go out with it")
+	flag.Int64Var(&c.events.History, "history", 4<<20, "the `bytes` of events that are kept for clients that reconnect")
+	flag.Int64Var(&c.events.MaxLag, "max-lag", 8<<20, "the `bytes` that a client may fall behind")
 	flag.Int64Var(&c.maxMessage, "max-message", 64<<10, "the largest message, in `bytes`")
-	flag.DurationVar(&c.heartbeat, "heartbeat", 15*time.Second, "the time between the comments that keep a stream open")
-	flag.DurationVar(&c.timeout, "timeout", 30*time.Second, "how long a request or a write may take")
+	flag.DurationVar(&c.events.Heartbeat, "heartbeat", 15*time.Second, "the time between the comments that keep a stream open")
+	flag.DurationVar(&c.events.Timeout, "timeout", 30*time.Second, "how long a request or a write may take")
 	flag.Parse()
 	if err := run(c); err != nil {
 		fmt.Fprintln(os.Stderr, "events:", err)
@@ -56,11 +54,11 @@ func (c config) check() error {
 	switch {
 	case (c.cert == "") != (c.key == ""):
 		return errors.New("-cert and -key go together")
-	case c.hub.MaxDelay < 0 || c.hub.History < 0:
+	case c.events.MaxDelay < 0 || c.events.History < 0:
 		return errors.New("-delay and -history must not be negative")
-	case c.hub.MaxLag <= 0 || c.maxMessage <= 0:
+	case c.events.MaxLag <= 0 || c.maxMessage <= 0:
 		return errors.New("-max-lag and -max-message must be more than zero")
-	case min(c.heartbeat, c.timeout) <= 0 || max(c.heartbeat, c.timeout) > day:
+	case min(c.events.Heartbeat, c.events.Timeout) <= 0 || max(c.events.Heartbeat, c.events.Timeout) > day:
 		return errors.New("-heartbeat and -timeout must be more than zero, and at most 24h")
 	}
 	return nil
@@ -73,7 +71,8 @@ func run(c config) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	server, err := newServer(c, newFeed(c.hub))
+	c.events.History = max(c.events.History, 1) // to package sse, none would mean its default
+	server, err := newServer(c, sse.New(c.events))
 	if err != nil {
 		return err
 	}
@@ -109,18 +108,18 @@ func run(c config) error {
 	return nil
 }
 
-func newServer(c config, f *feed) (*http.Server, error) {
-	handler, err := newHandler(c, f)
+func newServer(c config, events *sse.Server) (*http.Server, error) {
+	handler, err := newHandler(c, events)
 	if err != nil {
 		return nil, err
 	}
 	server := &http.Server{
 		Handler:      handler,
-		ReadTimeout:  c.timeout,
-		WriteTimeout: c.timeout,
+		ReadTimeout:  c.events.Timeout,
+		WriteTimeout: c.events.Timeout,
 		// A deadline ends an HTTP/2 stream by sending a frame, which a full socket never takes.
-		HTTP2: &http.HTTP2Config{WriteByteTimeout: c.timeout},
+		HTTP2: &http.HTTP2Config{WriteByteTimeout: c.events.Timeout},
 	}
-	server.RegisterOnShutdown(func() { _ = f.hub.Close() })
+	server.RegisterOnShutdown(func() { _ = events.Close() })
 	return server, nil
 }

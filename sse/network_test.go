@@ -1,4 +1,4 @@
-package main
+package sse_test
 
 import (
 	"context"
