@@ -1,7 +1,6 @@
 package fanout
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/poolio/poolio"
@@ -57,14 +56,14 @@ func (b *batch) add(m *message) bool {
 
 // hold makes b a user of p, if it has room.
 func (b *batch) hold(p *pack) bool {
-	if !p.isView() && slices.Contains(b.packs, p) {
+	if !p.isView() && p.lastBatch == b {
 		return true
 	}
 	if b.held > 0 && p.held() > maxBatch-b.held {
 		return false
 	}
 	b.packs, b.held = append(b.packs, p), b.held+p.held()
-	p.users++
+	p.users, p.lastBatch = p.users+1, b
 	return true
 }
 
@@ -84,6 +83,7 @@ func (b *batch) abandon() {
 func (b *batch) release() {
 	b.header.Release()
 	for _, p := range b.packs {
+		p.lastBatch = nil
 		p.release()
 	}
 	clear(b.pieces)

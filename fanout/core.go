@@ -28,6 +28,7 @@ type core struct {
 	mu     sync.Mutex
 	maxLag int64
 	stats  Stats
+	turns  int64 // publishers that may have had to wait
 	end    error // once it is closed; io.EOF for a clean end
 
 	topics     map[string]*topic

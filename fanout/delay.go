@@ -15,6 +15,7 @@ type delay struct {
 	released  int64 // the number of the last message that is not held
 	held      int64 // the cost of those after it
 	batchFull int64 // before this number, no NextBatch has all that it has room for
+	waiting   int   // publishers, for whose sake nothing is held
 	sleepers  ring  // who have messages that are held
 }
 
@@ -50,7 +51,7 @@ func (h *core) announce(t *topic) {
 	}
 	first := d.held == 0
 	switch d.held += m.cost(); {
-	case d.length == 0 || h.stats.Subscribers == 0 || d.held >= d.full:
+	case d.length == 0 || h.stats.Subscribers == 0 || d.waiting > 0 || d.held >= d.full:
 		h.release()
 	case !first: // the timer is running
 	case d.timer == nil:

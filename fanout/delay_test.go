@@ -129,3 +129,26 @@ func TestHistoryGivesWayToASpentBudget(t *testing.T) {
 	wantErr(t, err, nil)
 	_ = s.Close()
 }
+
+func TestHeaderIsNotDelayedForOneWhoAwaitsAKey(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		hub, text := fanout.New(fanout.Config{MaxDelay: time.Hour}), poolio.ViewOf([]byte("x"))
+		_ = hub.PublishKey(text)
+		hub.SetHeader(poolio.View{})
+		sub, start := hub.Subscribe(fanout.Skip), time.Now()
+		defer func() { _ = sub.Close() }()
+		go func() {
+			synctest.Wait()
+			hub.SetHeader(text)
+			_ = hub.PublishKey(text)
+		}()
+		var batch [8]poolio.View
+		n, _ := sub.NextBatch(t.Context(), batch[:])
+		for _, msg := range batch[:n] {
+			msg.Release()
+		}
+		if n != 2 || time.Since(start) > 0 {
+			t.Errorf("%d messages after %v", n, time.Since(start))
+		}
+	})
+}

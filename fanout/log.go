@@ -99,14 +99,12 @@ func (h *core) after(t *topic, last int64) *message {
 	if t.latest == nil || t.latest.number <= last {
 		return t.tail
 	}
+	// The topic's log is the short way for a quiet topic, and the history for a busy one.
 	m := t.first
-	for n := last; n <= last+1; n++ { // mostly one of these is the topic's, which saves the walk
-		if n >= h.history.first && n < h.history.next && h.history.at(n).topic == t {
-			m = h.history.at(n).message
+	for n := last + 1; m.number <= last; m, n = m.next, n+1 {
+		if last+1 >= h.history.first && n < h.history.next && h.history.at(n).topic == t {
+			return h.history.at(n).message
 		}
-	}
-	for m.number <= last {
-		m = m.next
 	}
 	return m
 }

@@ -196,9 +196,7 @@ func (s *Subscription) read(take func(*message) bool) {
 	s.replaying = s.replaying && s.behind()
 	if s.holdsUp > 0 && !s.tooFar(s.holdsUp) {
 		s.holdsUp = 0
-		for i := range s.places {
-			s.places[i].topic.wakePublishers()
-		}
+		s.wakePublishers()
 	}
 }
 

@@ -1,10 +1,5 @@
 package fanout
 
-import (
-	"cmp"
-	"slices"
-)
-
 // A Policy says what happens to a subscriber that falls more than MaxLag behind.
 type Policy int
 
@@ -22,19 +17,39 @@ const (
 // awaitRoom returns when more lag may be added to a topic, or the hub is closed. Publishers go in the order
 // that they came, or small messages would take all the room that a large one waits for.
 func (h *core) awaitRoom(t *topic, more int64) {
-	if r := t.rare; r != nil {
-		r.publishers.Wait(&h.mu, nil, func() bool { return h.end != nil || r.waitFor == 0 || !h.heldUp(t, more) })
+	r := t.rare
+	if r == nil || r.waitFor == 0 && r.publishers.Empty() {
+		return
 	}
+	h.turns++
+	turn, last := h.turns, (*Subscription)(nil)
+	h.delay.waiting++
+	r.publishers.Wait(&h.mu, nil, func() bool {
+		var s *Subscription
+		if h.end == nil && r.waitFor > 0 {
+			s = h.inTheWay(t, more, turn)
+		}
+		if last != nil && last != s && last.keptFor == turn {
+			last.keptFor = 0
+			last.wakePublishers()
+		}
+		last = s
+		return s == nil
+	})
+	h.delay.waiting--
 }
 
-// heldUp reports whether a subscriber with the policy Wait has no room for more lag. If so,
-// that one will wake the publisher when it has.
-func (h *core) heldUp(t *topic, more int64) bool {
+// inTheWay returns a subscriber with the policy Wait that has no room for more lag, or nil. That one keeps its room
+// from later publishers of its other topics, and will wake this one when it has enough.
+func (h *core) inTheWay(t *topic, more, turn int64) *Subscription {
 	holds := func(s *Subscription) bool {
-		if s.policy != Wait || !s.tooFar(more) {
+		switch {
+		case s.keptFor != 0 && s.keptFor < turn:
+			return true
+		case s.policy != Wait || !s.tooFar(more):
 			return false
 		}
-		s.holdsUp = min(cmp.Or(s.holdsUp, more), more) // the publishers of its other topics may want less
+		s.keptFor, s.holdsUp = turn, more
 		h.release()
 		return true
 	}
@@ -46,12 +61,23 @@ func (h *core) heldUp(t *topic, more int64) bool {
 		for m := part.from; m != t.tail && t.tail.start-m.next.start+more > part.limit; m = m.next {
 			for p := m.readers.first; p != nil; p = p.after {
 				if holds(p.subscription) {
-					return true
+					return p.subscription
 				}
 			}
 		}
 	}
-	return slices.ContainsFunc(t.rare.wide, func(p *place) bool { return holds(p.subscription) })
+	for _, p := range t.rare.wide {
+		if holds(p.subscription) {
+			return p.subscription
+		}
+	}
+	return nil
+}
+
+func (s *Subscription) wakePublishers() {
+	for i := range s.places {
+		s.places[i].topic.wakePublishers()
+	}
 }
 
 // logLimit is the most lag that a topic's first message has.

@@ -83,7 +83,7 @@ func (s *Subscription) joinSleepers() {
 	h := s.hub
 	var r *ring
 	switch unread := s.unread(); {
-	case unread >= int64(s.room):
+	case unread >= int64(s.room) || s.header.Len() > 0:
 		r = &h.due
 	case unread > 0:
 		r, h.delay.batchFull = &h.delay.sleepers, min(h.delay.batchFull, h.stats.Published+int64(s.room)-unread)

@@ -29,6 +29,8 @@ type pack struct {
 	bytes []byte // the filled part, and the rest as its capacity
 	users int    // messages and batches
 	topic *topic
+
+	lastBatch *batch // to have become a user, or nil
 }
 
 var packs = sync.Pool{New: func() any { return new(pack) }}
@@ -72,7 +74,12 @@ func (h *core) store(t *topic, msg poolio.View, refusable bool) error {
 func (p *pack) isView() bool { return p.bytes == nil }
 
 // held returns the bytes of memory that p keeps in use, or for a View at least that.
-func (p *pack) held() int { return cap(p.bytes) + p.view.Len() }
+func (p *pack) held() int {
+	if p.isView() {
+		return p.view.Len()
+	}
+	return max(1<<bits.Len(uint(cap(p.bytes)-1)), bookkeeping)
+}
 
 // keep returns a holder of msg's bytes. Unlike Clone, a Buffer copies into the hub's pool, and
 // lets no small piece keep a large block in use.

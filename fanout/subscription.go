@@ -32,7 +32,8 @@ type Subscription struct {
 	skipping      bool  // it counts in hub.skipping
 	skippingAfter int64 // the last message that skipped has
 	last, skipped int64 // for Stats
-	holdsUp       int64 // the least lag that a waiting publisher wants to add, or 0
+	keptFor       int64 // the turn of the first publisher that waits for it, or 0
+	holdsUp       int64 // the lag that this publisher wants to add, or 0
 
 	room int32 // for messages, while it sleeps; otherwise 0
 	link link

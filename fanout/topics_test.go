@@ -301,3 +301,55 @@ func TestTopicWithAnIdleSubscriberIsSmall(t *testing.T) {
 	}
 	wantAtMost(t, "bytes", (heapFor(func(i int) string { return fmt.Sprint("room/", i) })-heapFor(func(int) string { return "" }))/count, 300)
 }
+
+func TestWaitingPublisherIsNotDelayedOrOvertakenFromAnotherTopic(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		topics := fanout.NewTopics(fanout.Config{MaxLag: 8000, MaxDelay: time.Hour, Pool: pooliotest.NewPool(t)})
+		sub := topics.Subscribe(fanout.Wait, "a", "b")
+		for range 5 {
+			publishTo(t, topics, "b", make([]byte, 1000))
+		}
+		var all sync.WaitGroup
+		var large int64
+		all.Go(func() { large = publishTo(t, topics, "a", make([]byte, 9000)) })
+		synctest.Wait()
+		all.Go(func() {
+			for range 20 {
+				publishTo(t, topics, "b", make([]byte, 1000))
+			}
+			_ = topics.Close()
+		})
+		start := time.Now()
+		for synctest.Wait(); ; synctest.Wait() {
+			var batch [2]poolio.View
+			if _, err := sub.NextBatch(t.Context(), batch[:]); err != nil {
+				break
+			}
+			batch[0].Release()
+			batch[1].Release()
+		}
+		if all.Wait(); large != 6 || time.Since(start) > 0 {
+			t.Errorf("the large message is number %d, and all took %v", large, time.Since(start))
+		}
+	})
+}
+
+func TestStalledBatchOfTinyMessagesHoldsLittle(t *testing.T) {
+	pool := poolio.NewPool(poolio.PoolConfig{})
+	topics := fanout.NewTopics(fanout.Config{Pool: pool})
+	var names []string
+	for i := range 1000 {
+		names = append(names, fmt.Sprint(i))
+	}
+	sub := topics.Subscribe(fanout.Disconnect, names...)
+	for i := range 30_000 {
+		publishTo(t, topics, names[i%len(names)], []byte("12345678"))
+	}
+	_, _ = sub.WriteTo(testio.WriterFunc(func([]byte) (int, error) {
+		_ = sub.Close()
+		if held := pool.Stats().InUse; held > (256+32)<<10 {
+			t.Errorf("it holds %d bytes", held)
+		}
+		return 0, io.ErrClosedPipe
+	}))
+}
