@@ -28,8 +28,8 @@ const defaultLimit = 16 << 20
 // and stops silently at the end, where an unfinished event is dropped. Bytes that are not UTF-8 are passed on.
 //
 // It honours [poolio.WithPool], and [poolio.WithLimit], which bounds a line and an event's data, and is 16 MiB unless
-// given. Any error is yielded once and ends the loop. However the loop ends, nothing is held afterwards; but r has been
-// read ahead, and is not closed.
+// given. Any error is yielded once and ends the loop. Its Event has the ID and the Retry to reconnect with, which may have
+// come without an event. However the loop ends, nothing is held afterwards; but r has been read ahead, and is not closed.
 func Read(r io.Reader, opts ...poolio.Option) iter.Seq2[Event, error] {
 	o := option.Resolve(append([]poolio.Option{poolio.WithLimit(defaultLimit)}, opts...))
 	return func(yield func(Event, error) bool) {
@@ -38,7 +38,7 @@ func Read(r io.Reader, opts ...poolio.Option) iter.Seq2[Event, error] {
 		defer p.in.Release(o.Pool)
 		if err := p.run(yield); err != nil && err != io.EOF {
 			p.in.Clear()
-			yield(Event{}, err)
+			yield(Event{ID: p.lastID, Retry: p.event.Retry}, err)
 		}
 	}
 }
@@ -53,6 +53,7 @@ type parser struct {
 	event   Event // so far; its Data is in own, or where it was read
 	hasData bool
 	own     []byte
+	lastID  string // as of the last empty line
 	named   string // the last type, which the next is likely to be
 }
 
@@ -84,7 +85,7 @@ func (p *parser) run(yield func(Event, error) bool) error {
 func (p *parser) parse(yield func(Event, error) bool) (more bool, err error) {
 	lines := lineFinder{text: p.in.Front()}
 	for {
-		if p.begun && !p.hasData && p.event.Type == "" && !p.plainEvents(&lines, yield) {
+		if p.begun && !p.hasData && p.event.Type == "" && p.event.ID == p.lastID && !p.plainEvents(&lines, yield) {
 			return false, nil
 		}
 		line, ended := lines.next()
@@ -99,6 +100,7 @@ func (p *parser) parse(yield func(Event, error) bool) (more bool, err error) {
 			return false, mem.LimitError(p.limit)
 		case len(line) == 0:
 			event, had := p.event, p.hasData
+			p.lastID = event.ID
 			if p.event.Type, p.event.Data, p.hasData = "", nil, false; event.Type == "" {
 				event.Type = "message"
 			}

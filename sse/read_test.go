@@ -163,3 +163,19 @@ func TestPlainEventsAllocateNothing(t *testing.T) {
 		t.Errorf("%v allocations, and for a few events %v", many, few)
 	}
 }
+
+func TestErrorComesWithTheIDToReconnectWith(t *testing.T) {
+	for text, want := range map[string]string{
+		"id: 1\n\n": "1", "id: 1\n\nid: 2\ndata: cut": "1", "id: 1\ndata: a\n\n:\nid: 7\n\n": "7", "id: 3\ndata: a\n\ndata: b\n\n": "3",
+	} {
+		got := "no error"
+		for event, err := range sse.Read(io.MultiReader(strings.NewReader(text), iotest.ErrReader(io.ErrUnexpectedEOF))) {
+			if err != nil {
+				got = event.ID
+			}
+		}
+		if got != want {
+			t.Errorf("after %q: %q", text, got)
+		}
+	}
+}

@@ -23,7 +23,8 @@ import (
 // If the history does not reach back so far, or the id is from before a restart, it gets an event of the type "gone".
 //
 // Serve replaces the server's WriteTimeout. Under HTTP/2, only the server's HTTP2.WriteByteTimeout can end a connection
-// whose socket is full, so set that.
+// whose socket is full, so set that. A middleware's ResponseWriter must have Unwrap, as [http.ResponseController] asks, and
+// also Flush if it buffers.
 func (s *Server) Serve(w http.ResponseWriter, r *http.Request, topics ...string) error {
 	header := w.Header()
 	header.Set("Content-Type", "text/event-stream")
@@ -39,16 +40,22 @@ func (s *Server) Serve(w http.ResponseWriter, r *http.Request, topics ...string)
 
 	out := &stream{ResponseWriter: w, server: s, sub: sub, lastID: sub.Stats().Last}
 	defer out.stop()
+	began := time.Now()
 	if err := out.open(opening); errors.Is(err, http.ErrNotSupported) {
+		http.Error(w, "the server cannot stream", http.StatusInternalServerError)
 		return fmt.Errorf("sse: the ResponseWriter cannot flush, and has no Unwrap that leads to one that can: %w", err)
 	} else if err == nil {
 		_, _ = sub.WriteTo(out) // Err has the first cause, where this may have the Close that it led to
 	}
+	server, _ := r.Context().Value(http.ServerContextKey).(*http.Server)
 	switch err := sub.Err(); {
+	case err == io.EOF:
 	case errors.Is(err, fanout.ErrSlow):
 		return err
-	case out.stalled:
+	case time.Since(out.stalledUntil) < time.Second:
 		return fmt.Errorf("sse: a write was stalled for %v: %w", s.config.Timeout, os.ErrDeadlineExceeded)
+	case out.noDeadline && server != nil && server.WriteTimeout > 0 && time.Since(began) >= server.WriteTimeout:
+		return fmt.Errorf("sse: the ResponseWriter has no Unwrap, so the server's WriteTimeout has applied: %w", os.ErrDeadlineExceeded)
 	}
 	return nil
 }
@@ -77,25 +84,43 @@ type stream struct {
 
 	timer     *time.Timer
 	heartbeat time.Time
-	writing   time.Time // when the last write began
-	stalled   bool
 	lastID    int64 // that a heartbeat or the opening has given
+
+	deadline   time.Time
+	noDeadline bool // can be set
+
+	writing      time.Time // when the last write began
+	stalledUntil time.Time // the end of the last call that took the whole timeout
 }
 
-func (s *stream) Write(p []byte) (int, error) {
-	s.writing = time.Now()
-	n, err := s.ResponseWriter.Write(p)
-	return n, s.note(err)
-}
-
-func (s *stream) Flush() error { return s.note(http.NewResponseController(s.ResponseWriter).Flush()) }
-
-// note goes by the clock, since HTTP/2 has the same error for a stalled client and for one that has left.
-func (s *stream) note(err error) error {
-	if err != nil && time.Since(s.writing) >= s.server.config.Timeout {
-		s.stalled = true
+// Write gives each piece of a long event its own time.
+func (s *stream) Write(p []byte) (written int, err error) {
+	const piece = 64 << 10
+	for n := 0; written < len(p) && err == nil; written += n {
+		if s.writing = time.Now(); s.deadline.Sub(s.writing) < s.server.config.Timeout {
+			if err := s.extendDeadline(); err != nil {
+				return written, err
+			}
+		}
+		n, err = s.ResponseWriter.Write(p[written:min(written+piece, len(p))])
 	}
-	return err
+	if err != nil {
+		s.noteStall()
+	}
+	return written, err
+}
+
+func (s *stream) Flush() error {
+	defer s.noteStall()
+	return http.NewResponseController(s.ResponseWriter).Flush()
+}
+
+// noteStall goes by the clock. HTTP/2 has the same error for a stalled client and for one that has left, and a wrapper's
+// Flush may have none.
+func (s *stream) noteStall() {
+	if time.Since(s.writing) >= s.server.config.Timeout {
+		s.stalledUntil = time.Now()
+	}
 }
 
 // Unwrap lets WriteTo find SetWriteDeadline.
@@ -103,7 +128,13 @@ func (s *stream) Unwrap() http.ResponseWriter { return s.ResponseWriter }
 
 func (s *stream) open(opening string) error {
 	s.heartbeat = time.Now().Add(s.server.config.Heartbeat)
-	s.extendDeadline()
+	s.writing = time.Now()
+	if err := s.extendDeadline(); err != nil {
+		return err
+	}
+	if err := s.Flush(); err != nil { // while the status can still change
+		return err
+	}
 	if _, err := io.WriteString(s, opening); err != nil {
 		return err
 	}
@@ -115,9 +146,14 @@ func (s *stream) untilBeat() time.Duration {
 	return min(time.Until(s.heartbeat), s.server.config.Timeout)
 }
 
-func (s *stream) extendDeadline() {
-	deadline := time.Now().Add(s.untilBeat() + s.server.config.Timeout)
-	_ = http.NewResponseController(s.ResponseWriter).SetWriteDeadline(deadline) // without one, MaxLag still bounds the backlog
+// extendDeadline returns the end of the subscription, if it has come: the deadline that it set may now be undone.
+func (s *stream) extendDeadline() error {
+	s.deadline = time.Now().Add(max(s.untilBeat(), 0) + s.server.config.Timeout)
+	s.noDeadline = errors.Is(http.NewResponseController(s.ResponseWriter).SetWriteDeadline(s.deadline), http.ErrNotSupported)
+	if err := s.sub.Err(); err != io.EOF {
+		return err
+	}
+	return nil
 }
 
 // Begin is for WriteTo.
@@ -133,9 +169,8 @@ func (s *stream) Beat(given, through int64) (err error) {
 			s.lastID, text = through, ":\nid: "+s.server.id(through)+"\n\n"
 		}
 	}
-	s.extendDeadline()
 	s.timer.Reset(s.untilBeat())
-	if err = s.sub.Err(); err == nil && text != "" { // an end before this has had its deadline undone
+	if err = s.extendDeadline(); err == nil && text != "" {
 		_, err = io.WriteString(s, text)
 	}
 	return err

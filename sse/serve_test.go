@@ -35,14 +35,16 @@ type site struct {
 	url    string
 	client *http.Client
 	ends   chan error // of Serve
+	wrap   func(http.ResponseWriter) http.ResponseWriter
 }
 
 // start serves on a network in memory, for a synctest bubble.
 func start(t *testing.T, protocol string, c sse.Config) (*site, *network) {
 	c.Pool = pooliotest.NewPool(t)
 	s := &site{Server: sse.New(c), t: t, ends: make(chan error, 100)}
+	s.wrap = func(w http.ResponseWriter) http.ResponseWriter { return w }
 	network := serveInMemory(t, &http.Server{
-		Handler:     http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.ends <- s.Serve(w, r, r.URL.Query()["topic"]...) }),
+		Handler:     http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.ends <- s.Serve(s.wrap(w), r, r.URL.Query()["topic"]...) }),
 		ReadTimeout: time.Second, WriteTimeout: time.Second, HTTP2: &http.HTTP2Config{WriteByteTimeout: c.Timeout},
 	}, protocol)
 	s.url, s.client = network.URL, network.Client
@@ -312,9 +314,67 @@ func TestServeEndsCleanlyWhenTheClientLeavesOrTheServerCloses(t *testing.T) {
 }
 
 func TestWriterThatCannotFlushIsNamed(t *testing.T) {
-	hiding := struct{ http.ResponseWriter }{httptest.NewRecorder()}
-	if err := sse.New(sse.Config{}).Serve(hiding, httptest.NewRequest("GET", "/", nil), ""); !errors.Is(err, http.ErrNotSupported) {
-		t.Error(err)
+	w := httptest.NewRecorder()
+	err := sse.New(sse.Config{}).Serve(struct{ http.ResponseWriter }{w}, httptest.NewRequest("GET", "/", nil), "")
+	if !errors.Is(err, http.ErrNotSupported) || w.Code != http.StatusInternalServerError {
+		t.Error(w.Code, err)
+	}
+}
+
+func TestLongEventReachesASlowButSteadyClient(t *testing.T) {
+	onEachProtocol(t, func(t *testing.T, protocol string) {
+		s, _ := start(t, protocol, sse.Config{Heartbeat: time.Hour, Timeout: time.Minute})
+		client := s.get("")
+		const size = 7 << 20
+		s.post(strings.Repeat("x", size))
+		for got := 0; got < size; got += 128 << 10 {
+			time.Sleep(20 * time.Second)
+			_, err := client.lines.Discard(128 << 10)
+			must(t, err)
+		}
+	})
+}
+
+// A recorder is a middleware's writer with Flush, which has no error to return.
+type recorder struct{ http.ResponseWriter }
+
+func (r recorder) Flush() { r.ResponseWriter.(http.Flusher).Flush() }
+
+// A holder is one that writes only when it is flushed, as a compressor may.
+type holder struct {
+	http.ResponseWriter
+	held []byte
+}
+
+func (h *holder) Unwrap() http.ResponseWriter { return h.ResponseWriter }
+
+func (h *holder) Write(p []byte) (int, error) {
+	h.held = append(h.held, p...)
+	return len(p), nil
+}
+
+func (h *holder) Flush() {
+	_, _ = h.ResponseWriter.Write(h.held)
+	h.held = nil
+	h.ResponseWriter.(http.Flusher).Flush()
+}
+
+func TestTimeoutIsReportedBehindAMiddleware(t *testing.T) {
+	for name, wrap := range map[string]func(http.ResponseWriter) http.ResponseWriter{
+		"no Unwrap": func(w http.ResponseWriter) http.ResponseWriter { return recorder{w} },
+		"buffering": func(w http.ResponseWriter) http.ResponseWriter { return &holder{ResponseWriter: w} },
+	} {
+		t.Run(name, func(t *testing.T) {
+			onEachProtocol(t, func(t *testing.T, protocol string) {
+				s, _ := start(t, protocol, usual())
+				s.wrap = wrap
+				s.get("")
+				s.post(strings.Repeat("x", 6<<20))
+				if err := <-s.ends; !errors.Is(err, os.ErrDeadlineExceeded) {
+					t.Error(err)
+				}
+			})
+		})
 	}
 }
 
