@@ -33,8 +33,8 @@ func (s *stream) rejoin(header tag) {
 	s.shut(s.time)
 }
 
-// fit returns the time that t has in the stream, or false if it is a frame from before the first key.
-func (m *seam) fit(t tag) (uint32, bool) {
+// fit returns the time that t has in the stream, whose latest is now, or false if it is a frame from before the first key.
+func (m *seam) fit(t tag, now uint32) (uint32, bool) {
 	if m.open {
 		m.hasVideo = m.hasVideo || slices.ContainsFunc(t.tracks, func(t track) bool { return t.id.tagType == videoTag })
 		if t.kind < keyFrame {
@@ -47,9 +47,13 @@ func (m *seam) fit(t tag) (uint32, bool) {
 			return 0, false
 		}
 		m.open, m.shift = false, m.start-t.time
+		return m.start, true
 	}
 	at := t.time + m.shift
-	if early := m.start - at; early < uint32(maxKeyAge.Milliseconds()) { // such as a sound from just before that key
+	if t.kind < keyFrame && t.time == 0 { // as a setup often has, whenever it comes
+		at = now
+	}
+	if behind := int32(now - at); behind > 0 && uint32(behind) > now-m.start { // such as a sound from before that key
 		at = m.start
 	}
 	return at, true

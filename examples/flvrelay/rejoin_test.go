@@ -80,3 +80,34 @@ func TestFFmpegPlaysOnThroughAReconnection(t *testing.T) {
 		t.Errorf("ffmpeg finds times that run backwards:\n%s", &warnings)
 	}
 }
+
+func TestLateSetupAndEarlySoundDoNotWrapTheTimeRound(t *testing.T) {
+	s := siteWith(t, config{maxLag: 8 << 20, patience: time.Minute, reconnect: time.Hour})
+	old := s.source("/live")
+	viewer := watch(t, s.url+"/live")
+	before := [][]byte{flvHeader, avcSetup, at(1, key(1))}
+	old.send(before...)
+	old.end("204")
+	next := s.source("/live")
+	_, _ = next.body.Write(slices.Concat(flvHeader, at(600, key(2)), at(601, inter(3)), aacSetup, at(5, audio(4))))
+	next.end("204")
+	s.endUnpublished()
+	wantStream(t, "first", viewer, slices.Concat(before...),
+		atMilli(1100, key(2)), atMilli(2100, inter(3)), atMilli(2100, aacSetup), atMilli(1100, audio(4)))
+}
+
+func TestLateViewerOfSoundAloneAfterAPublisherOfPictures(t *testing.T) {
+	s := siteWith(t, config{maxLag: 8 << 20, patience: time.Minute, reconnect: time.Hour})
+	old := s.source("/live")
+	old.send(flvHeader, avcSetup, at(1, key(1)))
+	old.end("204")
+	soundOnly := bytes.Replace(flvHeader, []byte{5}, []byte{4}, 1)
+	next := s.source("/live")
+	_, _ = next.body.Write(slices.Concat(soundOnly, aacSetup, at(1, audio(2))))
+	s.await("/live", func(stats streamStats) bool { return stats.Published == 5 })
+	late := watch(t, s.url+"/live")
+	_, _ = next.body.Write(at(2, audio(3)))
+	next.end("204")
+	s.endUnpublished()
+	wantStream(t, "late", late, soundOnly, atMilli(1100, aacSetup), atMilli(1100, audio(2)), atMilli(2100, audio(3)))
+}

@@ -113,7 +113,7 @@ func (s *stream) take(t tag) error {
 		s.rejoin(t)
 		return nil
 	case s.seam != nil:
-		at, ok := s.seam.fit(t)
+		at, ok := s.seam.fit(t, s.time)
 		if !ok {
 			return nil
 		}
@@ -132,6 +132,9 @@ func (s *stream) publish(t tag) error {
 	if err != nil {
 		return err
 	}
+	if changed && t.kind == metadata && s.seam != nil {
+		clear(s.setup.whole[metadata].data[4:8]) // its time for late viewers: ffmpeg takes any other for a subtitle's
+	}
 	isPicture := t.kind == keyFrame || t.kind == interFrame
 	switch {
 	case changed && (t.kind != metadata || !s.keyed): // decoding needs no metadata, so the last key stays good
@@ -145,7 +148,9 @@ func (s *stream) publish(t tag) error {
 	publish := s.hub.Publish
 	switch {
 	case t.kind == sound && !s.hasVideo:
-		s.admit()
+		if s.admit(); s.keyed { // by an earlier publisher
+			s.bytesSince, publish = 0, s.hub.PublishKey
+		}
 	case t.kind == keyFrame && s.leads(t), (isPicture || t.kind == sound) && s.overdue(t.time):
 		s.lead = nil
 		if t.kind == keyFrame {
