@@ -184,17 +184,17 @@ func TestGzipBombIsRefusedEarlyAndWithinTheBudget(t *testing.T) {
 }
 
 func TestDecompressorCarriesNothingToTheNextBody(t *testing.T) {
-	decode := func(body io.Reader) (got string, err error) {
+	decode := func(body io.Reader) error {
 		r := httptest.NewRequest(http.MethodPost, "/", body)
 		r.Header.Set("Content-Encoding", "gzip")
-		return got, httpbuf.Decode(r, MiB, &got)
+		return httpbuf.Decode(r, MiB, new(string))
 	}
 	secret := gzipped(`"` + strings.Repeat("secret", 1000) + `"`)
 	for _, earlier := range []string{secret, secret[:len(secret)/2], secret + "x"} {
-		_, _ = decode(strings.NewReader(earlier))
+		_ = decode(strings.NewReader(earlier))
 		// This stream begins with a copy of the three bytes before it.
 		thief := strings.NewReader(secret[:10] + "\x03\x02\x00")
-		_, err := decode(testio.ReaderFunc(func(p []byte) (int, error) {
+		err := decode(testio.ReaderFunc(func(p []byte) (int, error) {
 			if bytes.Contains(p, []byte(secret[10:20])) {
 				t.Error("the source is shown an earlier body")
 			}
@@ -207,7 +207,7 @@ func TestDecompressorCarriesNothingToTheNextBody(t *testing.T) {
 }
 
 func TestResponseIsDecodedAndClosed(t *testing.T) {
-	overBoth(t, func(_ site, w http.ResponseWriter, r *http.Request) {
+	overBoth(t, func(_ site, w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Encoding", "gzip")
 		_, _ = io.WriteString(w, gzipped(`["é"]`))
 	}, func(s site) {

@@ -82,7 +82,7 @@ func FuzzDecoder(f *testing.F) {
 			text += r.documentFor(oneOf(r, typ, reflect.SliceOf(typ))) + oneOf(r, "\n", "\n", " ", "")
 		}
 		source := cutSource{text, oneOf(r, 1, 7, 100, math.MaxInt), oneOf(r, -1, -1, -1, r.IntN(len(text)+1))}
-		if at := source.failAt; at > 0 && strings.Contains(`"el`, text[at-1:at]) { // json.Decoder may wait for one more byte
+		if at := source.failAt; at > 0 && strings.ContainsAny(text[at-1:at], `"el`) { // json.Decoder may wait for one more byte
 			source.failAt = -1
 		}
 		ourSource, stdSource := source, source

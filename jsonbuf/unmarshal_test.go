@@ -154,7 +154,7 @@ func (r *inventor) mutate(text string) string {
 			tokens = slices.Delete(tokens, i, oneOf(r, i+1, len(tokens)))
 		case t == "}" && r.oneIn(2): // a key again, or an unknown one
 			tokens[i] = "," + oneOf(r, tokens[r.IntN(i+1)], `"unknown"`) + ":" + oneOf(r, oddTokens...) + "}"
-		case len(t) == 1 && strings.Contains("{}[],:", t) && !r.oneIn(8):
+		case len(t) == 1 && strings.ContainsAny(t, "{}[],:") && !r.oneIn(8):
 		case t[0] == '"' && r.oneIn(2):
 			tokens[i] = oneOf(r, strings.ToLower(t), strings.ToUpper(t), t[:len(t)-1]+"\xff\"", `"`+awkwardText(r.Rand)+`"`)
 		default:

@@ -137,7 +137,7 @@ func TestSilentClientIsTimedOut(t *testing.T) {
 }
 
 func TestSilentUpstreamIsTimedOut(t *testing.T) {
-	upstream := func(w http.ResponseWriter, r *http.Request) {
+	upstream := func(_ http.ResponseWriter, r *http.Request) {
 		if r.ContentLength > 0 {
 			<-t.Context().Done()
 		}

@@ -138,10 +138,13 @@ func TestFloodStaysWithinTheBudget(t *testing.T) {
 		})
 	}
 	sent.Wait()
-	for end := time.Now().Add(time.Minute); pool.Stats().Refused < clients-budget/size && time.Now().Before(end); {
-		time.Sleep(time.Millisecond)
-	}
 	const perConnection = 100 << 10 // net/http's own buffers, at both ends
+	// What is allocated during a collection counts as live, so wait for the last bytes in the sockets to be read.
+	for end := time.Now().Add(10 * time.Second); time.Now().Before(end); time.Sleep(time.Millisecond) {
+		if pool.Stats().Refused >= clients-budget/size && testio.LiveHeap()-before <= budget+clients*perConnection {
+			break
+		}
+	}
 	if grown := testio.LiveHeap() - before; grown > budget+clients*perConnection || pool.Stats().InUse > budget {
 		t.Errorf("the heap grew by %d bytes, and %d are in use", grown, pool.Stats().InUse)
 	}

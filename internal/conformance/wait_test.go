@@ -63,6 +63,9 @@ func planRead(random *rand.Rand, data []byte, budget int) *plannedRead {
 
 func (r *plannedRead) overHTTP() bool { return r.way == "request" || r.way == "response" }
 
+// spooled reports whether the body is read before it waits, which an HTTP body of unknown length is.
+func (r *plannedRead) spooled() bool { return r.overHTTP() && r.hint <= 0 }
+
 // share returns what the read must never be refused, by the rule in WithWait's comment.
 func (r *plannedRead) share(budget int64) int64 {
 	switch {
@@ -120,7 +123,7 @@ func (r *plannedRead) allows(got []byte, err error, budget int64) bool {
 	case share > budget:
 		return errors.Is(err, poolio.ErrBudget) && unread
 	case errors.Is(err, context.DeadlineExceeded):
-		return r.patience < forever && (unread || !r.sizeIsKnown() && n >= min(4*KiB, budget) && bytes.HasPrefix(r.data, got))
+		return r.patience < forever && (unread || r.spooled() && len(got) == 0 || !r.sizeIsKnown() && n >= min(4*KiB, budget) && bytes.HasPrefix(r.data, got))
 	case !bytes.HasPrefix(r.data, got):
 		return false
 	case errors.Is(err, poolio.ErrBudget):
@@ -186,7 +189,7 @@ func runPlannedReads(t *testing.T, c poolio.PoolConfig, reads []*plannedRead) {
 	all.Wait()
 	var latest time.Time
 	for i, r := range reads {
-		if r.began.IsZero() {
+		if r.began.IsZero() || r.spooled() {
 			continue
 		}
 		if r.began.Before(latest) {

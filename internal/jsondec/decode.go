@@ -50,7 +50,7 @@ func decode(text []byte, v any, o Options) (int, error) {
 	d.text, d.Options, d.root, d.checked, d.called, d.depth = asString(text), o, n, false, false, o.Outside
 	end, err := d.run(n, p)
 	d.text = ""
-	d.scratch.trim()
+	d.trim()
 	decoders.Put(d) // unless a method has panicked
 	return end, err
 }

@@ -183,7 +183,7 @@ func (std *standard) locate(err error, again func() error) error {
 		return err
 	}
 	located := *syntax
-	if !onV2 && again() == err { //nolint:errorlint // the very same one
+	if !onV2 && again() == err { // the very same one
 		located.Offset += std.moreScanned
 	} else {
 		located.Offset += std.moreOffset

@@ -20,7 +20,8 @@ func (d *decoder) raw(n *node, p pointer, i int) int {
 		return fail
 	}
 	text := d.text[i:end]
-	if raw := as[[]byte](p); n.kind == kindRaw && cap(*raw) >= len(text) {
+	if n.kind == kindRaw && cap(*as[[]byte](p)) >= len(text) {
+		raw := as[[]byte](p)
 		*raw = append((*raw)[:0], text...)
 		return end
 	}
@@ -78,7 +79,7 @@ func (f *failure) after(err error, ofText bool, end int) int {
 		f.err = err
 		return fail
 	}
-	reported, goesOn := standardFailure(err, ofText)
+	goesOn, reported := standardFailure(err, ofText)
 	if f.err == nil || !goesOn {
 		f.err = reported
 	}
@@ -123,7 +124,7 @@ func (d *decoder) endOfFailure() (int, error) {
 }
 
 // standardFailure asks encoding/json what it makes of a method's error, and whether it goes on after it.
-func standardFailure(err error, ofText bool) (reported error, goesOn bool) {
+func standardFailure(err error, ofText bool) (goesOn bool, reported error) {
 	probe := struct {
 		JSON  failingJSON
 		Text  failingText
@@ -134,7 +135,7 @@ func standardFailure(err error, ofText bool) (reported error, goesOn bool) {
 		document = `{"Text":"","Later":true}`
 	}
 	reported = json.Unmarshal([]byte(document), &probe)
-	return reported, probe.Later
+	return probe.Later, reported
 }
 
 type (

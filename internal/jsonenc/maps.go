@@ -188,7 +188,7 @@ func (e *Encoder) largeMap(n *node, v reflect.Value, depth int) bool {
 	unfindable := map[int]reflect.Value{} // the values of keys with a NaN in them
 	for i, entries := 0, v.MapRange(); i < keys.Len() && entries.Next(); i++ {
 		key := keys.Index(i)
-		if key.SetIterKey(entries); !key.Equal(key) {
+		if key.SetIterKey(entries); !key.Equal(key) { //nolint:gocritic // a NaN differs from itself
 			unfindable[i] = entries.Value()
 		}
 		name, ok := n.keys.name(key)

@@ -71,7 +71,8 @@ const spaces uint64 = 1<<' ' | 1<<'\t' | 1<<'\r' | 1<<'\n'
 
 // Scan goes on from p[i]. It returns where the value ends, or if that is Cut, where to go on from.
 func (s *Scanner) Scan(p []byte, i int) (int, Status) {
-	for status := goOn; ; {
+	var status Status
+	for {
 		if s.state == beforeValue && len(p)-i >= minVector && s.depth < 64 {
 			i = s.scanVector(p, i)
 		}
