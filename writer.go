@@ -61,7 +61,7 @@ func NewWriter(w io.Writer, opts ...Option) *Writer {
 	return newWriter(w, nestedIn(w, mem.SmallSize), 0, opts)
 }
 
-// NewWriterSize is like [NewWriter], but buffers size bytes, unless that is zero or less.
+// NewWriterSize is like [NewWriter], but buffers size bytes on any sink, or 4 KiB if that is zero or less.
 //
 // It acts as one with a writer of that size or more, and up to 64 KiB with one from NewWriter. With no options it
 // returns such a Writer itself, as bufio does. From then on Close and Release give back its blocks, but keep it and
@@ -72,7 +72,7 @@ func NewWriterSize(w io.Writer, size int, opts ...Option) *Writer {
 		same.wrapped = true
 		return same
 	}
-	return newWriter(w, inner, checkedWriterSize(size), opts)
+	return newWriter(w, inner, cmp.Or(checkedWriterSize(size), mem.SmallSize), opts)
 }
 
 func checkedWriterSize(size int) int {

@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/passes/ctrlflow"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
 var analyzer = &analysis.Analyzer{
@@ -37,8 +39,7 @@ the line that it ends, or if it stands alone, the statement or declaration after
 // A checker is the analysis of one package.
 type checker struct {
 	*analysis.Pass
-	info      *types.Info
-	parents   map[ast.Node]ast.Node
+	*syntax.Tree
 	mentions  map[*types.Var][]*ast.Ident // in the order of the source
 	bodies    map[*types.Func]*ast.FuncDecl
 	summaries map[*types.Func]*summary
@@ -58,8 +59,7 @@ func run(pass *analysis.Pass) (any, error) {
 		return nil, nil
 	}
 	c := &checker{
-		Pass: pass, info: pass.TypesInfo,
-		parents: map[ast.Node]ast.Node{}, mentions: map[*types.Var][]*ast.Ident{},
+		Pass: pass, Tree: syntax.NewTree(pass.Files, pass.TypesInfo), mentions: map[*types.Var][]*ast.Ident{},
 		bodies: map[*types.Func]*ast.FuncDecl{}, summaries: map[*types.Func]*summary{},
 		lendings: map[*types.Func]lending{}, graphs: pass.ResultOf[ctrlflow.Analyzer].(*ctrlflow.CFGs),
 		silent: map[line]bool{}, reported: map[token.Pos]bool{},
@@ -72,7 +72,7 @@ func run(pass *analysis.Pass) (any, error) {
 		for n := range ast.Preorder(file) {
 			switch n := n.(type) {
 			case *ast.FuncDecl:
-				c.followFunc(c.info.Defs[n.Name].(*types.Func))
+				c.followFunc(c.Info.Defs[n.Name].(*types.Func))
 			case *ast.FuncLit:
 				c.followPaths(n, c.graphs.FuncLit(n))
 			case *ast.ValueSpec:
@@ -101,15 +101,12 @@ func reachesPoolio(pkg *types.Package, seen map[*types.Package]bool) bool {
 
 func (c *checker) index(file *ast.File) {
 	reach := map[line]int{} // the last line of the code that begins on each
-	ast.PreorderStack(file, nil, func(n ast.Node, stack []ast.Node) bool {
-		if _, isComment := n.(*ast.CommentGroup); isComment {
+	ast.Inspect(file, func(n ast.Node) bool {
+		if n == nil || syntax.Is[*ast.CommentGroup](n) {
 			return false
 		}
 		start := c.lineOf(n.Pos())
 		reach[start] = max(reach[start], c.lineOf(n.End()).number)
-		if len(stack) > 0 {
-			c.parents[n] = stack[len(stack)-1]
-		}
 		if id, ok := n.(*ast.Ident); ok {
 			if v := c.local(id); v != nil {
 				c.mentions[v] = append(c.mentions[v], id)

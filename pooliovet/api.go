@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
 // This file has what the analyzer knows of poolio's API, and of the standard library's.
@@ -63,22 +65,17 @@ const neverFlush = `archive/tar archive/zip bufio compress/flate compress/gzip c
 	encoding/base64 encoding/csv encoding/gob encoding/hex encoding/json encoding/pem encoding/xml html/template image/png
 	io log/slog mime/multipart mime/quotedprintable text/tabwriter text/template`
 
-func among(name, names string) bool { return slices.Contains(strings.Fields(names), name) }
-
 // typeName returns the name of one of poolio's types, or of the one that t points to, or "".
 func typeName(t types.Type) string {
-	if p, ok := types.Unalias(t).(*types.Pointer); ok {
-		t = p.Elem()
-	}
-	if n, ok := types.Unalias(t).(*types.Named); ok && n.Obj().Pkg() != nil && n.Obj().Pkg().Path() == module {
-		return n.Obj().Name()
+	if name, ok := strings.CutPrefix(syntax.NameOf(t), module+"."); ok {
+		return name
 	}
 	return ""
 }
 
 func isHandle(t types.Type) bool {
 	_, pointer := types.Unalias(t).(*types.Pointer)
-	return !pointer && among(typeName(t), "View Block")
+	return !pointer && syntax.Among(typeName(t), "View Block")
 }
 
 // A callee is the function or method that a call names.
@@ -90,13 +87,13 @@ type callee struct {
 }
 
 func (c *checker) calleeOf(call *ast.CallExpr) callee {
-	fn, ok := typeutil.Callee(c.info, call).(*types.Func)
+	fn, ok := typeutil.Callee(c.Info, call).(*types.Func)
 	if !ok || fn.Pkg() == nil {
 		return callee{}
 	}
 	e := callee{fn: fn.Origin(), pkg: fn.Pkg().Path(), name: fn.Name()}
 	if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && e.pkg == module {
-		if s := c.info.Selections[sel]; s != nil && s.Kind() == types.MethodVal {
+		if s := c.Info.Selections[sel]; s != nil && s.Kind() == types.MethodVal {
 			e.of, e.receiver = typeName(fn.Signature().Recv().Type()), sel.X
 		}
 	}
@@ -110,14 +107,14 @@ func (e callee) isPlain(pkg string) bool { return e.pkg == pkg && e.fn.Signature
 
 // releases reports whether e ends the View or Block that it is called on.
 func (e callee) releases() bool {
-	return e.of == "View" && e.name == "Release" || e.of == "Block" && among(e.name, "Release Freeze")
+	return e.of == "View" && e.name == "Release" || e.of == "Block" && syntax.Among(e.name, "Release Freeze")
 }
 
 // lends reports whether e's first result, or each turn of it, is borrowed from its receiver.
-func (e callee) lends() bool { return among(e.name, lenders[e.of].lends) }
+func (e callee) lends() bool { return syntax.Among(e.name, lenders[e.of].lends) }
 
 // endsLoans reports whether e ends the life of what was borrowed from its receiver.
-func (e callee) endsLoans() bool { return among(e.name, lenders[e.of].ends) }
+func (e callee) endsLoans() bool { return syntax.Among(e.name, lenders[e.of].ends) }
 
 // opens returns what a report calls e's first result, if that must be closed or called, or else "".
 func (e callee) opens() string {
@@ -129,7 +126,7 @@ func (e callee) opens() string {
 
 // drains reports whether e goes on to the end of what it reads.
 func (e callee) drains() bool {
-	return e.reads() >= 0 && among(e.name, "ReadAll ReadView AppendAll Copy CopyBuffer") || e.of != "" && e.name == "WriteTo"
+	return e.reads() >= 0 && syntax.Among(e.name, "ReadAll ReadView AppendAll Copy CopyBuffer") || e.of != "" && e.name == "WriteTo"
 }
 
 // takesWriter reports whether e's ith argument is an io.Writer to it.
@@ -138,7 +135,7 @@ func (e callee) takesWriter(i int) bool {
 		return false
 	}
 	params := e.fn.Signature().Params()
-	return params.Len() > 0 && among(params.At(min(i, params.Len()-1)).Type().String(), "io.Writer []io.Writer")
+	return params.Len() > 0 && syntax.Among(params.At(min(i, params.Len()-1)).Type().String(), "io.Writer []io.Writer")
 }
 
 // isAbstract reports whether e is a method of an interface, and so may be anybody's code.
@@ -150,10 +147,10 @@ func (e callee) isAbstract() bool {
 // reads returns which argument e surely reads from, or -1.
 func (e callee) reads() int {
 	switch {
-	case (e.isPlain("io") || e.isPlain(module)) && among(e.name, "ReadAll ReadFull ReadAtLeast ReadView"),
-		e.isPlain("encoding/binary") && among(e.name, "Read ReadUvarint ReadVarint"):
+	case (e.isPlain("io") || e.isPlain(module)) && syntax.Among(e.name, "ReadAll ReadFull ReadAtLeast ReadView"),
+		e.isPlain("encoding/binary") && syntax.Among(e.name, "Read ReadUvarint ReadVarint"):
 		return 0
-	case (e.isPlain("io") || e.isPlain(module)) && among(e.name, "Copy CopyN CopyBuffer AppendAll"):
+	case (e.isPlain("io") || e.isPlain(module)) && syntax.Among(e.name, "Copy CopyN CopyBuffer AppendAll"):
 		return 1
 	}
 	return -1
@@ -162,15 +159,15 @@ func (e callee) reads() int {
 // cuts reports whether e's results that are slices are parts of its first argument.
 func (e callee) cuts() bool {
 	return e.isPlain("bytes") && (strings.HasPrefix(e.name, "Trim") || strings.HasPrefix(e.name, "Cut") ||
-		among(e.name, "Fields FieldsFunc Split SplitN SplitAfter SplitAfterN"))
+		syntax.Among(e.name, "Fields FieldsFunc Split SplitN SplitAfter SplitAfterN"))
 }
 
 // onlyUses reports whether e is known to neither release, flush nor close its ith argument.
 func (e callee) onlyUses(i int) bool {
-	return e.isPoolio() || among(e.pkg, "fmt log testing") || e.reads() == i || e.servesContent() ||
-		among(e.pkg, neverFlush) && e.takesWriter(i) && !e.isAbstract() ||
-		among(e.pkg, "bytes strings") && e.name == "WriteTo" || e.isPlain("encoding/binary") ||
-		among(e.pkg, "encoding/json encoding/xml encoding/gob") && e.name == "NewDecoder" || e.isPlain("bufio") && e.name == "NewScanner"
+	return e.isPoolio() || syntax.Among(e.pkg, "fmt log testing") || e.reads() == i || e.servesContent() ||
+		syntax.Among(e.pkg, neverFlush) && e.takesWriter(i) && !e.isAbstract() ||
+		syntax.Among(e.pkg, "bytes strings") && e.name == "WriteTo" || e.isPlain("encoding/binary") ||
+		syntax.Among(e.pkg, "encoding/json encoding/xml encoding/gob") && e.name == "NewDecoder" || e.isPlain("bufio") && e.name == "NewScanner"
 }
 
 func (e callee) servesContent() bool { return e.isPlain("net/http") && e.name == "ServeContent" }
@@ -179,7 +176,7 @@ func (e callee) servesContent() bool { return e.isPlain("net/http") && e.name ==
 func (c *checker) expectsError(call *ast.CallExpr) bool {
 	errors := 0
 	for _, arg := range call.Args {
-		if t := c.info.TypeOf(arg); t != nil && isError(t) {
+		if t := c.Info.TypeOf(arg); t != nil && syntax.IsError(t) {
 			errors++
 		}
 	}
@@ -189,5 +186,5 @@ func (c *checker) expectsError(call *ast.CallExpr) bool {
 
 // stopsTest reports whether e ends the goroutine, which the control-flow graph does not know of a testing.TB.
 func (e callee) stopsTest() bool {
-	return e.pkg == "testing" && among(e.name, "Fatal Fatalf FailNow Skip Skipf SkipNow")
+	return e.pkg == "testing" && syntax.Among(e.name, "Fatal Fatalf FailNow Skip Skipf SkipNow")
 }

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
 // A function is one line of api.txt.
@@ -31,22 +33,22 @@ func TestListsCoverTheAPI(t *testing.T) {
 	// These hold nothing once they are read to their end.
 	const withoutEnders = "Reader Scanner"
 	for _, f := range exportedFunctions(t) {
-		if f.pkg != "pooliotest" && !among(module+"/"+f.pkg, strings.Join(libraries, " ")) && f.pkg != "poolio" {
+		if f.pkg != "pooliotest" && !syntax.Among(module+"/"+f.pkg, strings.Join(libraries, " ")) && f.pkg != "poolio" {
 			t.Errorf("%v: its package is not in libraries", f)
 		}
 		methods, lender := lenders[f.of]
-		if lender && f.pkg == "poolio" && among(f.name, methods.ends) == among(f.name, methods.spares) {
+		if lender && f.pkg == "poolio" && syntax.Among(f.name, methods.ends) == syntax.Among(f.name, methods.spares) {
 			t.Errorf("%v must be in one of its type's ends and spares", f)
 		}
-		if f.of != "" && strings.Contains(f.results, "[]byte") && among(f.name, methods.lends) == among(f.name, ordinaryMemory) {
+		if f.of != "" && strings.Contains(f.results, "[]byte") && syntax.Among(f.name, methods.lends) == syntax.Among(f.name, ordinaryMemory) {
 			t.Errorf("%v must be in its type's lends, or else return ordinary memory", f)
 		}
 		if (strings.Contains(f.results, "Closer") || strings.Contains(f.results, "func()")) && openers[f.pkg+"."+f.name] == "" {
 			t.Errorf("%v is not in openers", f)
 		}
-		ending := among(f.name, "Close CloseWithError Detach Flush Release Sync")
+		ending := syntax.Among(f.name, "Close CloseWithError Detach Flush Release Sync")
 		// A Writer's Release drops its last bytes.
-		if f.pkg == "poolio" && ending && !among(f.name, enders[f.of]) && !among(f.of, withoutEnders) && f.of+"."+f.name != "Writer.Release" {
+		if f.pkg == "poolio" && ending && !syntax.Among(f.name, enders[f.of]) && !syntax.Among(f.of, withoutEnders) && f.of+"."+f.name != "Writer.Release" {
 			t.Errorf("%v is not in enders", f)
 		}
 	}

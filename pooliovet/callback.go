@@ -5,6 +5,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
 // This file finds a slice from a ReadRange callback that outlives the call.
@@ -35,7 +37,7 @@ func (c *checker) checkCallback(call *ast.CallExpr) {
 				delete(b.borrowed, v)
 			}
 		case *ast.RangeStmt:
-			if v := b.local(n.Value); v != nil && isSlice(v.Type()) {
+			if v := b.local(n.Value); v != nil && syntax.IsSlice(v.Type()) {
 				b.borrowed[v] = b.has(n.X, 0)
 			}
 		case *ast.SendStmt:
@@ -58,7 +60,7 @@ func (c *checker) definitionOf(e ast.Expr) (ast.Node, *ast.FuncType) {
 	case *ast.SelectorExpr:
 		return c.definitionOf(e.Sel)
 	case *ast.Ident:
-		if fn, ok := c.info.Uses[e].(*types.Func); ok && c.bodies[fn] != nil && fn.Signature().Params().Len() == 1 {
+		if fn, ok := c.Info.Uses[e].(*types.Func); ok && c.bodies[fn] != nil && fn.Signature().Params().Len() == 1 {
 			return c.bodies[fn], c.bodies[fn].Type
 		}
 		if literal, ok := c.valueOf(e).(*ast.FuncLit); ok {
@@ -84,11 +86,11 @@ func (b callback) reaches(call *ast.CallExpr) bool {
 }
 
 func (b callback) assign(n ast.Node) {
-	left, right := sides(n)
+	left, right := syntax.Sides(n)
 	for i, e := range left {
-		has := b.has(source(right, i))
+		has := b.has(syntax.Source(right, i))
 		switch v := b.local(e); {
-		case v != nil && within(b.fn, v.Pos()):
+		case v != nil && syntax.Within(b.fn, v.Pos()):
 			b.borrowed[v] = has
 		case b.partOf(e) != nil && !b.outside(e):
 			b.borrowed[b.partOf(e)] = has
@@ -102,12 +104,12 @@ func (b callback) assign(n ast.Node) {
 func (b callback) outside(e ast.Expr) bool {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
-		v, ok := b.info.ObjectOf(e).(*types.Var)
-		if !ok || isBlank(e) {
+		v, ok := b.Info.ObjectOf(e).(*types.Var)
+		if !ok || syntax.IsBlank(e) {
 			return false
 		}
 		_, pointer := v.Type().Underlying().(*types.Pointer)
-		return !within(b.fn, v.Pos()) || v.Kind() == types.RecvVar && pointer
+		return !syntax.Within(b.fn, v.Pos()) || v.Kind() == types.RecvVar && pointer
 	case *ast.SelectorExpr:
 		return b.outside(e.X)
 	case *ast.IndexExpr:
@@ -120,20 +122,22 @@ func (b callback) outside(e ast.Expr) bool {
 
 // isScratch reports whether e is where each call sets an outer variable that nothing else reads.
 func (b callback) isScratch(v *types.Var, e ast.Expr) bool {
-	if v == nil || v.Kind() != types.LocalVar || len(b.mentions[v]) < 3 || b.mentions[v][1] != e || b.parents[b.parents[b.parents[e]]] != b.fn {
+	if v == nil || v.Kind() != types.LocalVar || len(b.mentions[v]) < 3 || b.mentions[v][1] != e || b.Parent(b.Parent(b.Parent(e))) != b.fn {
 		return false
 	}
-	return !slices.ContainsFunc(b.mentions[v][2:], func(id *ast.Ident) bool { return !within(b.fn, id.Pos()) || within(b.parents[e], id.Pos()) })
+	return !slices.ContainsFunc(b.mentions[v][2:], func(id *ast.Ident) bool {
+		return !syntax.Within(b.fn, id.Pos()) || syntax.Within(b.Parent(e), id.Pos())
+	})
 }
 
 // replacedAfter reports whether the callback assigns to e again, and without the bytes.
 func (b callback) replacedAfter(e ast.Expr) bool {
 	for n := range ast.Preorder(b.fn) {
-		left, right := sides(n)
-		_, deferred := b.parents[b.parents[b.function(n)]].(*ast.DeferStmt)
+		left, right := syntax.Sides(n)
+		_, deferred := b.Parent(b.Parent(b.Function(n))).(*ast.DeferStmt)
 		for i, other := range left {
-			later := other.Pos() > e.Pos() && within(b.parents[n], e.Pos())
-			if (later || deferred) && types.ExprString(other) == types.ExprString(e) && !b.has(source(right, i)) {
+			later := other.Pos() > e.Pos() && syntax.Within(b.Parent(n), e.Pos())
+			if (later || deferred) && types.ExprString(other) == types.ExprString(e) && !b.has(syntax.Source(right, i)) {
 				return true
 			}
 		}
@@ -144,8 +148,8 @@ func (b callback) replacedAfter(e ast.Expr) bool {
 // waitsAfter reports whether the callback may wait for another goroutine after a statement.
 func (b callback) waitsAfter(statement ast.Node) bool {
 	end := statement.End()
-	if clause, ok := b.parents[statement].(*ast.CommClause); ok && clause.Comm == statement {
-		end = b.parents[clause].End() // the other cases happen in its place
+	if clause, ok := b.Parent(statement).(*ast.CommClause); ok && clause.Comm == statement {
+		end = b.Parent(clause).End() // the other cases happen in its place
 		if slices.ContainsFunc(clause.Body, func(s ast.Stmt) bool { return b.waits(s, 0) }) {
 			return true
 		}
@@ -157,7 +161,7 @@ func (b callback) waits(in ast.Node, from token.Pos) bool {
 	for n := range ast.Preorder(in) {
 		receive, _ := n.(*ast.UnaryExpr)
 		method, _ := n.(*ast.SelectorExpr)
-		_, deferred := b.parents[b.parents[n]].(*ast.DeferStmt)
+		_, deferred := b.Parent(b.Parent(n)).(*ast.DeferStmt)
 		if (n.Pos() >= from || deferred) && (receive != nil && receive.Op == token.ARROW || method != nil && method.Sel.Name == "Wait") {
 			return true
 		}

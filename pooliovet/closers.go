@@ -3,6 +3,8 @@ package main
 import (
 	"go/ast"
 	"go/types"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
 // This file has what holders.go needs for a holder that is closed or called, where a handle is released.
@@ -24,11 +26,11 @@ func (w *walk) closedBy(call *ast.CallExpr) *types.Var {
 
 func (w *walk) mentionClosed(v *types.Var, id *ast.Ident) {
 	fails := false
-	switch parent, child := w.parent(id); parent := parent.(type) {
+	switch parent, child := w.Around(id); parent := parent.(type) {
 	case *ast.SelectorExpr:
-		fails = among(parent.Sel.Name, "Open Read ReadFrom Write")
+		fails = syntax.Among(parent.Sel.Name, "Open Read ReadFrom Write")
 	case *ast.CallExpr:
-		e, i := w.calleeOf(parent), position(parent.Args, child)
+		e, i := w.calleeOf(parent), syntax.Position(parent.Args, child)
 		fails = i >= 0 && e.reads() == i || e.takesWriter(i) || e.servesContent()
 	}
 	if fails {

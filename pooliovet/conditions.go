@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/cfg"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
 // This file rules out the paths that cannot happen, and those on which a call failed and so gave
@@ -21,11 +23,11 @@ func (w *walk) conditionOf(block *cfg.Block) ast.Expr {
 		return nil
 	}
 	e, _ := block.Nodes[len(block.Nodes)-1].(ast.Expr)
-	switch parent := w.parents[e].(type) {
+	switch parent := w.Parent(e).(type) {
 	case *ast.IfStmt, *ast.ForStmt:
 		return e
 	case *ast.CaseClause:
-		if s, ok := w.parents[w.parents[parent]].(*ast.SwitchStmt); ok {
+		if s, ok := w.Parent(w.Parent(parent)).(*ast.SwitchStmt); ok {
 			if s.Tag != nil {
 				return &ast.BinaryExpr{X: s.Tag, Op: token.EQL, Y: e}
 			}
@@ -90,9 +92,9 @@ func (w *walk) countConditions(graph *cfg.CFG) {
 			if ret, ok := n.(*ast.ReturnStmt); ok && len(ret.Results) > 1 {
 				count(isNil(ret.Results[len(ret.Results)-1]))
 			}
-			left, right := sides(n)
+			left, right := syntax.Sides(n)
 			for i, e := range left {
-				value, _ := source(right, i)
+				value, _ := syntax.Source(right, i)
 				if atom, _ := w.settles(e, value); atom != nil {
 					count(atom)
 				}
@@ -107,11 +109,11 @@ func (w *walk) settles(e, value ast.Expr) (atom ast.Expr, truth bool) {
 	if v == nil {
 		return nil, false
 	}
-	known := w.info.Types[value]
+	known := w.Info.Types[value]
 	if isBool(v.Type()) && (value == nil || known.Value != nil) {
 		return ast.Unparen(e), value != nil && constant.BoolVal(known.Value)
 	}
-	if isError(v.Type()) && w.isFailure(value) {
+	if syntax.IsError(v.Type()) && w.isFailure(value) {
 		return isNil(e), false
 	}
 	return nil, false
@@ -128,7 +130,7 @@ func (w *walk) isFailure(e ast.Expr) bool {
 	case *ast.SelectorExpr:
 		return w.isFailure(e.Sel)
 	case *ast.Ident:
-		v, ok := w.info.Uses[e].(*types.Var)
+		v, ok := w.Info.Uses[e].(*types.Var)
 		return ok && v.Kind() == types.PackageVar
 	}
 	return false
@@ -140,9 +142,9 @@ func (w *walk) succeeds(results []ast.Expr) (truth, known bool) {
 		return true, true
 	}
 	switch last := results[len(results)-1]; {
-	case w.info.Types[last].IsNil():
+	case w.Info.Types[last].IsNil():
 		return true, true
-	case isBool(w.info.TypeOf(last)):
+	case isBool(w.Info.TypeOf(last)):
 		return w.recall(last)
 	default:
 		return w.recall(isNil(last))
@@ -151,16 +153,16 @@ func (w *walk) succeeds(results []ast.Expr) (truth, known bool) {
 
 // comparison returns the parts of an atom that compares a variable with a constant.
 func (w *walk) comparison(atom ast.Expr) (*types.Var, token.Token, constant.Value) {
-	if b, ok := atom.(*ast.BinaryExpr); ok && w.info.Types[b.Y].Value != nil {
+	if b, ok := atom.(*ast.BinaryExpr); ok && w.Info.Types[b.Y].Value != nil {
 		if v := w.local(b.X); v != nil && !types.IsInterface(v.Type()) {
-			return v, b.Op, w.info.Types[b.Y].Value
+			return v, b.Op, w.Info.Types[b.Y].Value
 		}
 	}
 	return nil, token.ILLEGAL, nil
 }
 
 func (w *walk) learn(e, value ast.Expr) {
-	if v, known := w.local(e), w.info.Types[value].Value; v != nil && known != nil && w.repeated[mark(v)] > 0 && w.followed(v, assigned) {
+	if v, known := w.local(e), w.Info.Types[value].Value; v != nil && known != nil && w.repeated[mark(v)] > 0 && w.followed(v, assigned) {
 		w.values[v] = known
 	}
 	if atom, truth := w.settles(e, value); atom != nil && w.followed(w.local(e), assigned) {
@@ -203,7 +205,7 @@ func decide(e ast.Expr, ofAtom func(ast.Expr) (truth, known bool)) (truth, known
 }
 
 func (w *walk) recall(atom ast.Expr) (truth, known bool) {
-	if value := w.info.Types[atom].Value; value != nil {
+	if value := w.Info.Types[atom].Value; value != nil {
 		return constant.BoolVal(value), true
 	}
 	if v, op, value := w.comparison(atom); w.values[v] != nil {
@@ -261,7 +263,7 @@ func (w *walk) mayHold(v *types.Var, h holder, condition ast.Expr, truth bool) b
 func (w *walk) failed(err *types.Var) func(ast.Expr) (truth, known bool) {
 	return func(atom ast.Expr) (bool, bool) {
 		b, ok := atom.(*ast.BinaryExpr)
-		ok = ok && err != nil && w.local(b.X) == err && w.info.Types[b.Y].IsNil()
+		ok = ok && err != nil && w.local(b.X) == err && w.Info.Types[b.Y].IsNil()
 		return ok && b.Op == token.NEQ, ok
 	}
 }
@@ -275,14 +277,14 @@ func (w *walk) ofSuccess(atom ast.Expr, v, err *types.Var) (truth, known bool) {
 	case *ast.BinaryExpr:
 		for _, pair := range [][2]ast.Expr{{atom.X, atom.Y}, {atom.Y, atom.X}} {
 			if err != nil && w.local(pair[0]) == err {
-				return w.info.Types[pair[1]].IsNil() == (atom.Op == token.EQL), true
+				return w.Info.Types[pair[1]].IsNil() == (atom.Op == token.EQL), true
 			}
 		}
-		if w.local(atom.X) == v && w.info.Types[atom.Y].IsNil() {
+		if w.local(atom.X) == v && w.Info.Types[atom.Y].IsNil() {
 			return atom.Op == token.NEQ, true
 		}
 		call, isCall := ast.Unparen(atom.X).(*ast.CallExpr)
-		if n := w.info.Types[atom.Y].Value; isCall && n != nil && (w.calleeOf(call).name == "Len" || w.builtin(call) == "len") && w.mentioned(v, call) {
+		if n := w.Info.Types[atom.Y].Value; isCall && n != nil && (w.calleeOf(call).name == "Len" || w.Builtin(call) == "len") && w.mentioned(v, call) {
 			at := func(length int64) bool { return constant.Compare(constant.MakeInt64(length), atom.Op, n) }
 			return at(1), at(0) != at(1) && at(1) == at(2)
 		}

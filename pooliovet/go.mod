@@ -3,6 +3,7 @@ module github.com/poolio/poolio/pooliovet
 go 1.26.0
 
 require (
+	github.com/rogpeppe/go-internal v1.16.0
 	golang.org/x/mod v0.42.0
 	golang.org/x/tools v0.52.0
 )

@@ -5,6 +5,8 @@ import (
 	"go/types"
 	"maps"
 	"slices"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
 // This file finds a View or Block that is not released, or is used after its release. It follows in the same
@@ -40,10 +42,10 @@ func (w *walk) receive(e ast.Expr, call *ast.CallExpr, result int) {
 		if w.calleeOf(call).opens() == "spool.Buffer" {
 			h.status = empty
 		}
-		if i := slices.IndexFunc(w.results(call), isError); i >= 0 {
+		if i := slices.IndexFunc(w.Results(call), syntax.IsError); i >= 0 {
 			target := w.target(call, i)
 			h.err = w.local(target)
-			if h.err == nil && !isBlank(target) {
+			if h.err == nil && !syntax.IsBlank(target) {
 				return // its error is kept where the paths cannot be told by it
 			}
 		}
@@ -56,7 +58,7 @@ func (w *walk) passOnError(e ast.Expr, right []ast.Expr) {
 	for v, h := range w.holders {
 		derived := slices.ContainsFunc(right, func(value ast.Expr) bool { return w.mentioned(h.err, value) })
 		switch {
-		case h.err == nil || isBlank(e):
+		case h.err == nil || syntax.IsBlank(e):
 		case derived && w.local(e) != h.err:
 			delete(w.holders, v) // a branch on e may be the failed one
 		case !derived && w.local(e) == h.err:
@@ -78,12 +80,12 @@ func (w *walk) leaveLoop(loop ast.Stmt) {
 		w.dropAltered(n)
 	}
 	maps.DeleteFunc(w.holders, func(v *types.Var, h holder) bool {
-		return h.owed() && !within(loop, h.at.Pos()) && slices.ContainsFunc(w.mentions[v], func(id *ast.Ident) bool {
+		return h.owed() && !syntax.Within(loop, h.at.Pos()) && slices.ContainsFunc(w.mentions[v], func(id *ast.Ident) bool {
 			var n ast.Node = id
 			for _, isBlock := n.(*ast.BlockStmt); n != nil && !isBlock; _, isBlock = n.(*ast.BlockStmt) {
-				n = w.parents[n]
+				n = w.Parent(n)
 			}
-			return w.parents[n] == loop && w.roleOf(id) > used
+			return w.Parent(n) == loop && w.roleOf(id) > used
 		})
 	})
 }
@@ -109,9 +111,9 @@ func (w *walk) mentionHolder(v *types.Var, id *ast.Ident) {
 
 // harmlessAfterRelease reports whether a mention is a Release or a Released, or a result beside one that may be an error.
 func (w *walk) harmlessAfterRelease(id *ast.Ident) bool {
-	switch parent, _ := w.parent(id); parent := parent.(type) {
+	switch parent, _ := w.Around(id); parent := parent.(type) {
 	case *ast.SelectorExpr:
-		return among(parent.Sel.Name, "Release Released")
+		return syntax.Among(parent.Sel.Name, "Release Released")
 	case *ast.ReturnStmt:
 		succeeds, known := w.succeeds(parent.Results)
 		return !succeeds && (known || !w.deferred[w.placeOf(id)])
@@ -136,7 +138,7 @@ func (w *walk) deferCall(call *ast.CallExpr) {
 			}
 		}
 	}
-	if e := w.calleeOf(call); e.of != "" && among(e.name, "Release Close") && w.receiverOf(call).root != nil {
+	if e := w.calleeOf(call); e.of != "" && syntax.Among(e.name, "Release Close") && w.receiverOf(call).root != nil {
 		w.deferred[w.receiverOf(call)] = true
 	}
 }
@@ -166,7 +168,7 @@ func (w *walk) reportLeak(v *types.Var, where string, n ast.Node) {
 
 // checkDropped reports a holder that never reaches a variable.
 func (c *checker) checkDropped(call *ast.CallExpr) {
-	results := c.results(call)
+	results := c.Results(call)
 	for i, t := range results {
 		if c.gives(call, i) && c.drops(call, i) {
 			c.report(call, "the %s from %s is never released: keep it in a variable, and defer its Release", typeName(t), c.calleeOf(call).name)
@@ -178,11 +180,11 @@ func (c *checker) checkDropped(call *ast.CallExpr) {
 
 // drops reports whether a call's ith result is thrown away, or only used where it stands.
 func (c *checker) drops(call *ast.CallExpr, i int) bool {
-	switch c.parents[call].(type) {
+	switch c.Parent(call).(type) {
 	case *ast.ExprStmt, *ast.DeferStmt:
 		return true
 	}
-	single := len(c.results(call)) == 1
+	single := len(c.Results(call)) == 1
 	// A test that keeps only the error expects one.
-	return isBlank(c.target(call, i)) && (single || !c.inTest(call)) || single && c.roleOf(call) == used
+	return syntax.IsBlank(c.target(call, i)) && (single || !c.inTest(call)) || single && c.roleOf(call) == used
 }

@@ -7,6 +7,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
 // This file carries loans through the user's own functions, such as a readLine.
@@ -65,7 +67,7 @@ func (c *checker) followFunc(fn *types.Func) lending {
 // placeAt returns the caller's place that an argument stands for in a call.
 func (c *checker) placeAt(call *ast.CallExpr, a argument) (p place) {
 	method, _ := ast.Unparen(call.Fun).(*ast.SelectorExpr)
-	switch s := c.info.Selections[method]; {
+	switch s := c.Info.Selections[method]; {
 	case s != nil && s.Kind() == types.MethodExpr:
 	case a.Index < 0:
 		p = c.receiverOf(call)
@@ -77,7 +79,7 @@ func (c *checker) placeAt(call *ast.CallExpr, a argument) (p place) {
 
 func (w *walk) signature() *types.Signature {
 	if decl, ok := w.fn.(*ast.FuncDecl); ok {
-		return w.info.Defs[decl.Name].(*types.Func).Signature()
+		return w.Info.Defs[decl.Name].(*types.Func).Signature()
 	}
 	return nil
 }
@@ -94,7 +96,7 @@ func (w *walk) argumentOf(p place) (argument, bool) {
 
 // replaces reports whether the function assigns to p anywhere.
 func (w *walk) replaces(p place) bool {
-	return contains(w.fn, func(s *ast.AssignStmt) bool {
+	return syntax.Contains(w.fn, func(s *ast.AssignStmt) bool {
 		return slices.ContainsFunc(s.Lhs, func(e ast.Expr) bool { return w.placeOf(e).has(p) })
 	})
 }
@@ -116,7 +118,7 @@ func (w *walk) noteExit(ret *ast.ReturnStmt) {
 	}
 	x := exit{ret, map[int]loan{}, w.ended}
 	for i := range w.signature().Results().Len() {
-		if e, which := source(results, i); !w.info.Types[e].IsNil() {
+		if e, which := syntax.Source(results, i); !w.Info.Types[e].IsNil() {
 			x.loans[i] = w.loanIn(e, which)
 		}
 	}
@@ -126,7 +128,7 @@ func (w *walk) noteExit(ret *ast.ReturnStmt) {
 // fails reports whether a last result is an error that is not nil. A false is no failure: it may mean "nothing was
 // read" or "this is a copy".
 func (w *walk) fails(last ast.Expr) bool {
-	if t := w.info.TypeOf(last); t == nil || !isError(t) {
+	if t := w.Info.TypeOf(last); t == nil || !syntax.IsError(t) {
 		return false
 	}
 	succeeds, known := w.recall(isNil(last))
@@ -158,7 +160,7 @@ func (w *walk) lending() (l lending) {
 func (w *walk) defersAssignment() bool {
 	return slices.ContainsFunc(namedResults(w.fn), func(e ast.Expr) bool {
 		v := w.local(e)
-		return v != nil && isSlice(v.Type()) && !w.followed(v, assigned)
+		return v != nil && syntax.IsSlice(v.Type()) && !w.followed(v, assigned)
 	})
 }
 
@@ -188,25 +190,25 @@ func (w *walk) lentAs(result int) (found loan) {
 // in a loop: the input alone decides, so its caller can neither choose a copy nor tell that it got one.
 func (w *walk) gathers(ret *ast.ReturnStmt, result int) bool {
 	results := w.signature().Results()
-	if result != 0 || len(ret.Results) == 0 || results.Len() > 2 || results.Len() == 2 && !isError(results.At(1).Type()) {
+	if result != 0 || len(ret.Results) == 0 || results.Len() > 2 || results.Len() == 2 && !syntax.IsError(results.At(1).Type()) {
 		return false
 	}
 	body := w.fn.(*ast.FuncDecl).Body
-	chosen := contains(body, func(id *ast.Ident) bool {
-		v, ok := w.info.Uses[id].(*types.Var)
-		return ok && !v.IsField() && v.Kind() != types.LocalVar && v.Kind() != types.ResultVar && !isError(v.Type()) && !w.leadsToReader(id)
+	chosen := syntax.Contains(body, func(id *ast.Ident) bool {
+		v, ok := w.Info.Uses[id].(*types.Var)
+		return ok && !v.IsField() && v.Kind() != types.LocalVar && v.Kind() != types.ResultVar && !syntax.IsError(v.Type()) && !w.leadsToReader(id)
 	})
 	// It may lend only when there are no bytes.
-	tested := contains(body, func(b *ast.BinaryExpr) bool { return w.mentioned(w.local(ret.Results[0]), b) })
-	return !chosen && !tested && contains(body, func(*ast.ForStmt) bool { return true })
+	tested := syntax.Contains(body, func(b *ast.BinaryExpr) bool { return w.mentioned(w.local(ret.Results[0]), b) })
+	return !chosen && !tested && syntax.Contains(body, func(*ast.ForStmt) bool { return true })
 }
 
 // leadsToReader reports whether e is the start of a method of a Reader's, as p is in p.r.ReadLine.
 func (w *walk) leadsToReader(e ast.Expr) bool {
-	selector, ok := w.parents[e].(*ast.SelectorExpr)
+	selector, ok := w.Parent(e).(*ast.SelectorExpr)
 	if !ok {
 		return false
 	}
-	call, ok := w.parents[selector].(*ast.CallExpr)
+	call, ok := w.Parent(selector).(*ast.CallExpr)
 	return ok && call.Fun == selector && w.calleeOf(call).of == "Reader" || w.leadsToReader(selector)
 }

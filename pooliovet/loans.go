@@ -5,6 +5,8 @@ import (
 	"go/constant"
 	"go/types"
 	"slices"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
 // This file finds a borrowed slice that is used after its life.
@@ -54,11 +56,11 @@ func (c *checker) bytesIn(e ast.Expr, result int, f func(part ast.Expr, result i
 	case *ast.Ident:
 		f(e, 0)
 	case *ast.SliceExpr:
-		if size := c.info.Types[e.Max].Value; !isZero(size) && (isBytes(c.info.TypeOf(e)) || !isZero(c.info.Types[e.High].Value)) {
+		if size := c.Info.Types[e.Max].Value; !isZero(size) && (syntax.IsBytes(c.Info.TypeOf(e)) || !isZero(c.Info.Types[e.High].Value)) {
 			c.bytesIn(e.X, 0, f)
 		}
 	case *ast.IndexExpr:
-		if isSlice(c.info.TypeOf(e)) {
+		if syntax.IsSlice(c.Info.TypeOf(e)) {
 			c.bytesIn(e.X, 0, f)
 		}
 	case *ast.UnaryExpr:
@@ -77,15 +79,15 @@ func (c *checker) bytesIn(e ast.Expr, result int, f func(part ast.Expr, result i
 }
 
 func (c *checker) bytesInCall(call *ast.CallExpr, result int, f func(part ast.Expr, result int)) {
-	results := c.results(call)
+	results := c.Results(call)
 	switch {
-	case result >= len(results) || !isSlice(results[result]):
-	case c.info.Types[call.Fun].IsType() && isSlice(c.info.TypeOf(call.Args[0])) || c.calleeOf(call).cuts():
+	case result >= len(results) || !syntax.IsSlice(results[result]):
+	case c.Info.Types[call.Fun].IsType() && syntax.IsSlice(c.Info.TypeOf(call.Args[0])) || c.calleeOf(call).cuts():
 		c.bytesIn(call.Args[0], 0, f)
-	case c.builtin(call) == "append":
+	case c.Builtin(call) == "append":
 		// A list keeps its elements. Bytes are copied, and to new memory unless room was made for them.
 		for i, arg := range call.Args {
-			if !isBytes(results[0]) || i == 0 && c.hasRoom(arg) {
+			if !syntax.IsBytes(results[0]) || i == 0 && c.hasRoom(arg) {
 				c.bytesIn(arg, 0, f)
 			}
 		}
@@ -97,7 +99,7 @@ func (c *checker) bytesInCall(call *ast.CallExpr, result int, f func(part ast.Ex
 func (c *checker) hasRoom(e ast.Expr) bool {
 	switch e := e.(type) {
 	case *ast.SliceExpr:
-		return isZero(c.info.Types[e.High].Value)
+		return isZero(c.Info.Types[e.High].Value)
 	case *ast.CallExpr:
 		return c.calleeOf(e).name == "AvailableBuffer"
 	}
@@ -113,25 +115,13 @@ func (w *walk) dropAltered(n ast.Node) {
 
 func isZero(v constant.Value) bool { return v != nil && v.String() == "0" }
 
-func isSlice(t types.Type) bool {
-	if t == nil {
-		return false
-	}
-	_, ok := t.Underlying().(*types.Slice)
-	return ok
-}
-
-func isBytes(t types.Type) bool {
-	return isSlice(t) && types.Identical(t.Underlying().(*types.Slice).Elem(), types.Typ[types.Byte])
-}
-
 func (w *walk) endLoansAt(call *ast.CallExpr) {
 	switch e := w.calleeOf(call); {
 	case e.name == "Peek" && w.asksBuffered(): // and so may well be of bytes that are there
 	case e.endsLoans():
 		w.endLoans(w.receiverOf(call), call)
 	case e.reads() >= 0 && e.reads() < len(call.Args):
-		if owner, t := w.readerIn(call.Args[e.reads()]); among(typeName(t), "Reader Buffer") {
+		if owner, t := w.readerIn(call.Args[e.reads()]); syntax.Among(typeName(t), "Reader Buffer") {
 			w.endLoans(owner, call)
 		}
 	default:
@@ -156,7 +146,7 @@ func (w *walk) endLoans(owner place, call *ast.CallExpr) {
 
 // asksBuffered reports whether the function asks a Reader how much it has buffered.
 func (w *walk) asksBuffered() bool {
-	return contains(w.fn, func(call *ast.CallExpr) bool {
+	return syntax.Contains(w.fn, func(call *ast.CallExpr) bool {
 		return w.calleeOf(call).of == "Reader" && w.calleeOf(call).name == "Buffered"
 	})
 }
@@ -188,16 +178,16 @@ func (w *walk) mend(l loan) string {
 
 // touches reports whether a mention surely reaches a variable's borrowed bytes.
 func (w *walk) touches(id *ast.Ident) bool {
-	parent, child := w.parent(id)
+	parent, child := w.Around(id)
 	switch parent := parent.(type) {
 	case *ast.CallExpr:
 		// Adding to a list reads none of it.
-		grows := w.builtin(parent) == "append" && parent.Args[0] == child && !isBytes(w.info.TypeOf(id))
-		return !grows && !among(w.builtin(parent), "len cap clear")
+		grows := w.Builtin(parent) == "append" && parent.Args[0] == child && !syntax.IsBytes(w.Info.TypeOf(id))
+		return !grows && !syntax.Among(w.Builtin(parent), "len cap clear")
 	case *ast.RangeStmt:
-		return parent.Value != nil && !isBlank(parent.Value)
+		return parent.Value != nil && !syntax.IsBlank(parent.Value)
 	case *ast.SliceExpr:
-		return !isZero(w.info.Types[parent.High].Value)
+		return !isZero(w.Info.Types[parent.High].Value)
 	case *ast.SelectorExpr, *ast.BinaryExpr: // a struct has other fields too
 		return false
 	}
@@ -227,7 +217,7 @@ func (w *walk) checkReturnedLoans(ret *ast.ReturnStmt) {
 // isOwnBuffer reports whether p is a Buffer that this function makes, and that nothing else can release.
 func (w *walk) isOwnBuffer(p place) bool {
 	v, _ := p.root.(*types.Var)
-	if v == nil || v.Kind() != types.LocalVar || typeName(v.Type()) != "Buffer" || !within(w.fn, v.Pos()) {
+	if v == nil || v.Kind() != types.LocalVar || typeName(v.Type()) != "Buffer" || !syntax.Within(w.fn, v.Pos()) {
 		return false
 	}
 	if !w.deferred[p] && (!w.onlyIn(v, assigned, used, ended) || slices.ContainsFunc(w.mentions[v][1:], w.assigns)) {
@@ -235,7 +225,7 @@ func (w *walk) isOwnBuffer(p place) bool {
 	}
 	switch value := w.valueOf(w.mentions[v][0]).(type) {
 	case *ast.CallExpr:
-		return w.builtin(value) == "new" || w.calleeOf(value).isPlain(module)
+		return w.Builtin(value) == "new" || w.calleeOf(value).isPlain(module)
 	case *ast.UnaryExpr:
 		_, literal := value.X.(*ast.CompositeLit)
 		return literal

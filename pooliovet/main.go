@@ -1,11 +1,25 @@
 // Pooliovet finds mistakes in the use of poolio.
 //
 //	pooliovet ./...
-//	go vet -vettool=$(which pooliovet) ./...
 //
-// Run it with -help for what it reports.
+// It also works as go vet's -vettool. Run it with -help for what it reports.
 package main
 
-import "golang.org/x/tools/go/analysis/singlechecker"
+import (
+	"log"
+	"os"
 
-func main() { singlechecker.Main(analyzer) }
+	"golang.org/x/tools/go/analysis/singlechecker"
+
+	"github.com/poolio/poolio/pooliovet/internal/toolchain"
+)
+
+func main() {
+	log.SetFlags(0)
+	if !toolchain.IsUnit(os.Args) {
+		if err := toolchain.Check(); err != nil {
+			log.Fatal("pooliovet: ", err)
+		}
+	}
+	singlechecker.Main(analyzer)
+}

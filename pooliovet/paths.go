@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/cfg"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
 // This file follows each path through a function. holders.go and loans.go say what happens on the
@@ -114,8 +116,8 @@ func (c *checker) followPaths(fn ast.Node, graph *cfg.CFG) lending {
 
 // concerned reports whether a function has any value of poolio's, or a call that deals in one.
 func (c *checker) concerned(fn ast.Node) bool {
-	return contains(fn, func(e ast.Expr) bool { return typeName(c.info.TypeOf(e)) != "" }) ||
-		contains(fn, func(call *ast.CallExpr) bool {
+	return syntax.Contains(fn, func(e ast.Expr) bool { return typeName(c.Info.TypeOf(e)) != "" }) ||
+		syntax.Contains(fn, func(call *ast.CallExpr) bool {
 			e := c.calleeOf(call)
 			return e.isPoolio() || !c.lendingOf(e).isEmpty()
 		})
@@ -137,7 +139,7 @@ func (w *walk) pass(block *cfg.Block) bool {
 	}
 	for _, n := range block.Nodes {
 		// The graph has all of a select's cases happen before it chooses.
-		if clause, ok := w.parents[n].(*ast.CommClause); (!ok || clause.Comm != n) && !w.step(n) {
+		if clause, ok := w.Parent(n).(*ast.CommClause); (!ok || clause.Comm != n) && !w.step(n) {
 			return false
 		}
 	}
@@ -145,7 +147,7 @@ func (w *walk) pass(block *cfg.Block) bool {
 }
 
 func (w *walk) step(n ast.Node) bool {
-	if _, ok := w.parents[n].(*ast.TypeSwitchStmt); ok {
+	if _, ok := w.Parent(n).(*ast.TypeSwitchStmt); ok {
 		w.dropIfFailed(n)
 	}
 	switch n := n.(type) {
@@ -216,13 +218,13 @@ func (w *walk) evaluate(n ast.Node) {
 }
 
 func (w *walk) assign(n ast.Node) {
-	left, right := sides(n)
+	left, right := syntax.Sides(n)
 	w.evaluateAll(right)
 	w.dropAltered(n)
 	w.evaluateAll(left)
 	loans := make([]loan, len(left))
 	for i := range left {
-		loans[i] = w.loanIn(source(right, i))
+		loans[i] = w.loanIn(syntax.Source(right, i))
 	}
 	for _, e := range left {
 		w.checkOverwritten(e, n)
@@ -232,7 +234,7 @@ func (w *walk) assign(n ast.Node) {
 		w.overwrite(e)
 	}
 	for i, e := range left {
-		value, result := source(right, i)
+		value, result := syntax.Source(right, i)
 		w.learn(e, value)
 		if v := w.local(e); v != nil && loans[i].from != nil && w.followed(v, assigned) {
 			w.loans[v] = loans[i]
@@ -250,11 +252,11 @@ func (w *walk) turn(loop *ast.RangeStmt) {
 			w.overwrite(e)
 		}
 	}
-	if l, v := w.loanIn(loop.X, 0), w.local(loop.Value); l.from != nil && v != nil && isSlice(v.Type()) {
+	if l, v := w.loanIn(loop.X, 0), w.local(loop.Value); l.from != nil && v != nil && syntax.IsSlice(v.Type()) {
 		w.loans[v] = l
 	}
 	if call, ok := ast.Unparen(loop.X).(*ast.CallExpr); ok && loop.Key != nil {
-		if e, v := w.calleeOf(call), w.local(loop.Key); e.lends() && v != nil && isSlice(v.Type()) && w.followed(v, assigned) {
+		if e, v := w.calleeOf(call), w.local(loop.Key); e.lends() && v != nil && syntax.IsSlice(v.Type()) && w.followed(v, assigned) {
 			w.loans[v] = w.loanFrom(call, 0)
 		}
 	}
@@ -277,9 +279,9 @@ func (w *walk) overwrite(e ast.Expr) {
 // followed reports whether this function's own statements are all that can give v a role: its address
 // is not taken, and no other function mentions it in that role.
 func (w *walk) followed(v *types.Var, roles ...role) bool {
-	return within(w.fn, v.Pos()) && !slices.ContainsFunc(w.mentions[v], func(id *ast.Ident) bool {
-		parent, _ := w.parent(id)
+	return syntax.Within(w.fn, v.Pos()) && !slices.ContainsFunc(w.mentions[v], func(id *ast.Ident) bool {
+		parent, _ := w.Around(id)
 		unary, _ := parent.(*ast.UnaryExpr)
-		return unary != nil && unary.Op == token.AND || w.function(id) != w.fn && slices.Contains(roles, w.roleOf(id))
+		return unary != nil && unary.Op == token.AND || w.Function(id) != w.fn && slices.Contains(roles, w.roleOf(id))
 	})
 }

@@ -6,6 +6,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
 // A role is what one mention does with a handle or a writer.
@@ -24,15 +26,15 @@ func (c *checker) roleOf(e ast.Expr) role {
 	if id, ok := e.(*ast.Ident); ok && c.assigns(id) {
 		return assigned
 	}
-	switch parent, child := c.parent(e); parent := parent.(type) {
+	switch parent, child := c.Around(e); parent := parent.(type) {
 	case *ast.SelectorExpr:
 		return c.roleInMethod(parent)
 	case *ast.UnaryExpr:
-		if parent.Op == token.AND && among(typeName(c.info.TypeOf(e)), "Buffer Writer") {
+		if parent.Op == token.AND && syntax.Among(typeName(c.Info.TypeOf(e)), "Buffer Writer") {
 			return c.roleOf(parent)
 		}
 	case *ast.CallExpr:
-		if !isFunc(c.info.TypeOf(e)) && c.onlyUses(parent, position(parent.Args, child)) {
+		if !syntax.IsFunc(c.Info.TypeOf(e)) && c.onlyUses(parent, syntax.Position(parent.Args, child)) {
 			return used
 		}
 	case *ast.ReturnStmt:
@@ -40,7 +42,7 @@ func (c *checker) roleOf(e ast.Expr) role {
 	case *ast.ExprStmt, *ast.BinaryExpr:
 		return used
 	case *ast.AssignStmt:
-		if len(parent.Lhs) == len(parent.Rhs) && isBlank(parent.Lhs[max(position(parent.Rhs, child), 0)]) {
+		if len(parent.Lhs) == len(parent.Rhs) && syntax.IsBlank(parent.Lhs[max(syntax.Position(parent.Rhs, child), 0)]) {
 			return used
 		}
 	}
@@ -48,13 +50,13 @@ func (c *checker) roleOf(e ast.Expr) role {
 }
 
 func (c *checker) roleInMethod(method *ast.SelectorExpr) role {
-	ends := cmp.Or(enders[typeName(c.info.TypeOf(method.X))], "Flush Close")
-	parent, child := c.parent(method)
+	ends := cmp.Or(enders[typeName(c.Info.TypeOf(method.X))], "Flush Close")
+	parent, child := c.Around(method)
 	call, ok := parent.(*ast.CallExpr)
 	switch {
 	case !ok || call.Fun != child:
 		return handedOn
-	case among(method.Sel.Name, ends):
+	case syntax.Among(method.Sel.Name, ends):
 		return ended
 	}
 	return used
@@ -63,14 +65,14 @@ func (c *checker) roleInMethod(method *ast.SelectorExpr) role {
 // onlyUses reports whether a call is known to leave its ith argument for the caller to end.
 func (c *checker) onlyUses(call *ast.CallExpr, i int) bool {
 	e := c.calleeOf(call)
-	if _, started := c.parents[call].(*ast.GoStmt); started || i < 0 || e.fn == nil {
+	if _, started := c.Parent(call).(*ast.GoStmt); started || i < 0 || e.fn == nil {
 		return false
 	}
-	if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && c.info.Selections[sel] != nil && c.info.Selections[sel].Kind() == types.MethodExpr {
+	if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && c.Info.Selections[sel] != nil && c.Info.Selections[sel].Kind() == types.MethodExpr {
 		return false
 	}
 	// A subscription flushes its sink, a new Writer may be the very one that it was given, and a ReadWriter has its methods.
-	if e.isPoolio() && (e.pkg != module && e.name == "WriteTo" || among(e.name, "NewWriter NewWriterSize NewReadWriter")) {
+	if e.isPoolio() && (e.pkg != module && e.name == "WriteTo" || syntax.Among(e.name, "NewWriter NewWriterSize NewReadWriter")) {
 		return false
 	}
 	return e.onlyUses(i) || slices.Contains(c.summaryOf(e.fn).Uses, i)
@@ -80,7 +82,7 @@ func (c *checker) onlyUses(call *ast.CallExpr, i int) bool {
 func (c *checker) onlyIn(v *types.Var, roles ...role) bool {
 	for _, id := range c.mentions[v] {
 		r := c.roleOf(id)
-		if !slices.Contains(roles, r) || r != used && c.function(id) != c.function(c.mentions[v][0]) {
+		if !slices.Contains(roles, r) || r != used && c.Function(id) != c.Function(c.mentions[v][0]) {
 			return false
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
 // A summary is what has been proved of one of the user's functions. By poolio's rule every function
@@ -33,7 +35,7 @@ func (c *checker) summarise() {
 	for _, file := range c.Files {
 		for _, decl := range file.Decls {
 			if decl, ok := decl.(*ast.FuncDecl); ok && decl.Body != nil {
-				c.bodies[c.info.Defs[decl.Name].(*types.Func)] = decl
+				c.bodies[c.Info.Defs[decl.Name].(*types.Func)] = decl
 			}
 		}
 	}
@@ -56,7 +58,7 @@ func (c *checker) prove(sig *types.Signature, decl *ast.FuncDecl) *summary {
 	s := new(summary)
 	for i := range sig.Params().Len() {
 		p := sig.Params().At(i)
-		if (among(typeName(p.Type()), "View Block Buffer Writer BatchWriter PipeWriter") || p.Type().String() == "io.Writer") && c.onlyIn(p, assigned, used) {
+		if (syntax.Among(typeName(p.Type()), "View Block Buffer Writer BatchWriter PipeWriter") || p.Type().String() == "io.Writer") && c.onlyIn(p, assigned, used) {
 			s.Uses = append(s.Uses, i)
 		}
 	}
@@ -84,23 +86,23 @@ func (c *checker) returnsNew(decl *ast.FuncDecl, sig *types.Signature, i int) bo
 	var all origin
 	for n := range ast.Preorder(decl.Body) {
 		ret, ok := n.(*ast.ReturnStmt)
-		if !ok || c.function(ret) != decl {
+		if !ok || c.Function(ret) != decl {
 			continue
 		}
-		e, which := source(ret.Results, i)
+		e, which := syntax.Source(ret.Results, i)
 		switch v := c.local(e); {
 		case e == nil:
 			all |= c.originOfVariable(sig.Results().At(i))
 		case v != nil:
 			all |= c.originOfVariable(v)
-		case c.originOf(e, which) == zero && c.info.Types[ret.Results[len(ret.Results)-1]].IsNil():
+		case c.originOf(e, which) == zero && c.Info.Types[ret.Results[len(ret.Results)-1]].IsNil():
 			return false
 		default:
 			all |= c.originOf(e, which)
 		}
 	}
 	results := slices.Collect(sig.Results().Variables())
-	byError := isError(results[len(results)-1].Type()) && !slices.ContainsFunc(results, func(v *types.Var) bool { return isBool(v.Type()) })
+	byError := syntax.IsError(results[len(results)-1].Type()) && !slices.ContainsFunc(results, func(v *types.Var) bool { return isBool(v.Type()) })
 	return all == surelyNew || byError && all > zero && all < elsewhere
 }
 
@@ -109,7 +111,7 @@ func (c *checker) originOf(e ast.Expr, result int) origin {
 	case nil, *ast.CompositeLit:
 		return zero
 	case *ast.CallExpr:
-		if c.gives(e, result) && slices.ContainsFunc(c.results(e), isError) {
+		if c.gives(e, result) && slices.ContainsFunc(c.Results(e), syntax.IsError) {
 			return newUnlessFailed
 		} else if c.gives(e, result) {
 			return surelyNew
@@ -124,16 +126,16 @@ func (c *checker) originOfVariable(v *types.Var) (all origin) {
 	case len(mentions) == 0: // a blank result
 		return zero
 	case v.Kind() != types.LocalVar && v.Kind() != types.ResultVar, !c.onlyIn(v, assigned, used, ended, returned),
-		c.info.Defs[mentions[0]] == nil: // the variable of a type switch
+		c.Info.Defs[mentions[0]] == nil: // the variable of a type switch
 		return elsewhere
 	case v.Kind() == types.ResultVar:
 		all = zero
 	}
 	for _, id := range mentions {
-		parent, child := c.parent(id)
-		left, right := sides(parent)
-		if i := position(left, child); i >= 0 {
-			all |= c.originOf(source(right, i))
+		parent, child := c.Around(id)
+		left, right := syntax.Sides(parent)
+		if i := syntax.Position(left, child); i >= 0 {
+			all |= c.originOf(syntax.Source(right, i))
 		} else if _, ok := parent.(*ast.RangeStmt); ok {
 			return elsewhere
 		}
@@ -144,7 +146,7 @@ func (c *checker) originOfVariable(v *types.Var) (all origin) {
 // gives reports whether a call's ith result is a holder that its receiver must release. A ViewOf
 // holds no block, so nothing is lost with it.
 func (c *checker) gives(call *ast.CallExpr, i int) bool {
-	e, results := c.calleeOf(call), c.results(call)
+	e, results := c.calleeOf(call), c.Results(call)
 	if e.fn == nil || i >= len(results) || !isHandle(results[i]) {
 		return false
 	}

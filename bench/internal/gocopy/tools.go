@@ -27,7 +27,7 @@ func (m Module) Fix(tools Tools) (changed []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := m.Go(nil, "fix", "-fixtool="+tools.Fix, "./..."); err != nil {
+	if _, err := run(m.Dir, []string{"GOWORK=off"}, tools.Fix, "./..."); err != nil {
 		return nil, err
 	}
 	after, err := m.Sources()

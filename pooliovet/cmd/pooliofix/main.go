@@ -1,60 +1,93 @@
 // Pooliofix moves a program from io, os, bufio and encoding/json to poolio, where that is safe and no slower.
 //
-//	go get github.com/poolio/poolio
-//	go fix -fixtool=$(which pooliofix) ./...
-//	go mod tidy
+//	pooliofix [-diff] [-left] [-from DIR] PACKAGES
 //
-// With -diff it only shows the changes. With -left it only lists what it leaves, and why.
+// Run it in your module. It edits the code and go.mod, tidies, and renews any vendor folder. If the module would not then
+// build, or would mean something else, it says why and changes nothing. It also works as go fix's -fixtool.
 package main
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"log"
-	"path/filepath"
-
-	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/analysis/unitchecker"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
 
 	"github.com/poolio/poolio/pooliovet/internal/swap"
+	"github.com/poolio/poolio/pooliovet/internal/toolchain"
 )
 
-var listLeft = flag.Bool("left", false, "change nothing, and list the calls that are left alone and why")
+const leftUsage = "change nothing, and list what is left alone and why"
 
-func main() {
-	unitchecker.Main(&analysis.Analyzer{
-		Name: "pooliofix",
-		Doc:  "swap calls of io, os, bufio and encoding/json for poolio's, where that is safe and no slower",
-		Run:  run,
-	})
+type options struct {
+	diff, left bool
+	from       string
+	patterns   []string
 }
 
-func run(pass *analysis.Pass) (any, error) {
-	plan, err := swap.NewPlan(pass)
+func main() {
+	log.SetFlags(0)
+	log.SetPrefix("pooliofix: ")
+	if toolchain.IsUnit(os.Args) {
+		runUnderGoFix()
+	}
+	if err := toolchain.Check(); err != nil {
+		log.Fatal(err)
+	}
+	if slices.Contains(os.Args, "-flags") || slices.Contains(os.Args, "-V=full") {
+		runUnderGoFix()
+	}
+	var o options
+	flag.BoolVar(&o.diff, "diff", false, "change nothing, and show the changes")
+	flag.BoolVar(&o.left, "left", false, leftUsage)
+	flag.StringVar(&o.from, "from", os.Getenv("POOLIO_DIR"), "poolio's clone, or else $POOLIO_DIR; with neither, go get must find poolio")
+	flag.Usage = func() {
+		fmt.Fprintln(flag.CommandLine.Output(), "usage: pooliofix [-diff] [-left] [-from DIR] PACKAGES, such as ./...")
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+	if o.patterns = flag.Args(); len(o.patterns) == 0 {
+		flag.Usage()
+		os.Exit(2)
+	}
+	if err := run(o); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(o options) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM) // so that a move is undone
+	defer stop()
+	m, err := findModule(ctx)
 	if err != nil {
-		log.Fatal(err) // go fix does not show an analyzer's error
+		return err
 	}
-	if *listLeft {
-		for _, left := range plan.Left {
-			fmt.Printf("%s: %s is left: %s\n", pass.Fset.Position(left.Pos), left.Call, left.Why)
-		}
-		return nil, nil
+	program, err := m.load(ctx, o.patterns)
+	if err != nil {
+		return fmt.Errorf("nothing was changed: %w", err)
 	}
-	if len(plan.Edits) == 0 {
-		return nil, nil
+	plan, err := swap.NewPlan(program)
+	if err != nil {
+		return err
 	}
-	first := plan.Edits[0].Pos
-	if flag.Lookup("diff").Value.String() != "true" {
-		// Failing also keeps the go command from caching this run, which it would reuse after go.mod has changed.
-		if err := checkRequired(filepath.Dir(pass.Fset.File(first).Name())); err != nil {
-			log.Fatal(err)
-		}
+	if o.left {
+		listLeft(os.Stdout, program.Fset, plan.Left)
+		return nil
 	}
-	// One fix has all the edits, since a field and its constructors must change together.
-	pass.Report(analysis.Diagnostic{
-		Pos:            first,
-		Message:        "this package can use poolio",
-		SuggestedFixes: []analysis.SuggestedFix{{Message: "Use poolio", TextEdits: plan.Edits}},
-	})
-	return nil, nil
+	move, err := m.prepare(program, plan, o.from)
+	if err != nil {
+		return fmt.Errorf("nothing was changed: %w", err)
+	}
+	if o.diff {
+		move.showDiff(os.Stdout)
+		return nil
+	}
+	if err := move.carryOut(ctx); err != nil {
+		return err
+	}
+	report(os.Stdout, program.Fset, plan, move.notes, o.patterns)
+	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"flag"
 	"fmt"
 	"go/format"
+	"io/fs"
+	"log"
 	"maps"
 	"os"
 	"os/exec"
@@ -18,56 +20,85 @@ import (
 var update = flag.Bool("update", false, "rewrite the golden files")
 
 // A project is a copy of testdata. A file there with a .golden beside it must become that, and any other must stay.
-type project struct{ dir, tool string }
+type project struct {
+	t   *testing.T
+	dir string
+}
 
-func TestUnderGoFix(t *testing.T) {
+var tool, clone string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "pooliofix")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	tool = filepath.Join(dir, "pooliofix.exe")
+	if out, err := exec.Command("go", "build", "-o", tool, ".").CombinedOutput(); err != nil {
+		log.Printf("%v\n%s", err, out)
+	}
+	clone, _ = filepath.Abs("../../..")
+	m.Run()
+}
+
+func newProject(t *testing.T, files fs.FS, goMod string) project {
 	// Another process builds the tool. Reading its folders tells go test's cache that the result depends on them.
-	for _, dir := range []string{".", "../../internal/swap"} {
+	for _, dir := range []string{".", "../../internal/swap", "../../internal/syntax"} {
 		_, err := os.ReadDir(dir)
 		check(t, err)
 	}
-	p := project{t.TempDir(), filepath.Join(t.TempDir(), "pooliofix.exe")}
-	project{dir: "."}.must(t, "build", "-o", p.tool, ".")
-	root, err := filepath.Abs("../../..")
-	check(t, err)
-	check(t, os.CopyFS(p.dir, os.DirFS("testdata")))
-	before := p.sources(t)
-	setModule := func(path, text string) {
-		check(t, os.WriteFile(filepath.Join(p.dir, "go.mod"), []byte("module "+path+"\ngo 1.25\n"+text), 0o600))
-	}
-	unchanged := func(when string, want map[string]string) {
-		t.Helper()
-		if !maps.Equal(p.sources(t), want) {
-			t.Fatal("files changed", when)
-		}
-	}
+	p := project{t, t.TempDir()}
+	check(t, os.CopyFS(p.dir, files))
+	p.write("go.mod", goMod)
+	return p
+}
 
-	setModule(swap.Module, "")
-	p.must(t, "fix", "-fixtool="+p.tool, "./moved")
-	unchanged("in poolio's own module", before)
-
-	setModule("example.test/fixed", "")
-	if out, err := p.run(t, "fix", "-fixtool="+p.tool, "./moved"); err == nil || !strings.Contains(out, "go get "+swap.Module) {
-		t.Errorf("without poolio in go.mod: %v\n%s", err, out)
-	}
-	unchanged("without poolio in go.mod", before)
-
-	setModule("example.test/fixed", fmt.Sprintf("require %s v0.0.0\nreplace %[1]s => %q\n", swap.Module, root))
-	p.must(t, "mod", "tidy") // one package imports poolio already
-	if out, _ := p.run(t, "fix", "-fixtool="+p.tool, "-diff", "./moved"); !strings.Contains(out, "+\ts := poolio.NewScanner(r)") {
+func TestSwapsAndReasons(t *testing.T) {
+	p := newProject(t, os.DirFS("testdata"), "module example.test/fixed\n\ngo 1.25\n")
+	p.must("go", "mod", "edit", "-require", swap.Module+"@v0.0.0", "-replace", swap.Module+"="+clone)
+	p.must("go", "mod", "tidy") // one package imports poolio already
+	before, printed := p.files(), p.must("go", "run", "./server")
+	if out := p.must(tool, "-diff", "./moved"); !strings.Contains(out, "+\ts := poolio.NewScanner(r)") || strings.Contains(out, "server/") {
 		t.Errorf("-diff printed:\n%s", out)
 	}
-	checkReasons(t, before, p.must(t, "fix", "-fixtool="+p.tool, "-left", "./..."))
-	unchanged("with -diff or -left", before)
+	checkReasons(t, before, p.must(tool, "-left", "./..."))
+	p.wantFiles("with -diff or -left", before)
 
-	p.must(t, "fix", "-fixtool="+p.tool, "./...")
-	after := p.sources(t)
-	for name, got := range after {
-		checkGolden(t, name, before[name], got)
+	if out := p.must(tool, "./..."); !strings.Contains(out, " 1 json.NewDecoder\n") || !strings.Contains(out, "pooliofix -left ./...") {
+		t.Errorf("the report is:\n%s", out)
 	}
-	p.must(t, "test", "-vet=off", "-tags=other", "./...")
-	p.must(t, "fix", "-fixtool="+p.tool, "./...")
-	unchanged("in a second run", after)
+	after := p.files()
+	for name, got := range after {
+		if filepath.Ext(name) == ".go" {
+			checkGolden(t, name, before[name], got)
+		}
+	}
+	p.must("go", "test", "-vet=off", "-tags=other", "./...")
+	if got := p.must("go", "run", "./server"); got != printed {
+		t.Errorf("the server printed %q, and now %q", printed, got)
+	}
+	p.must(tool, "./...")
+	p.wantFiles("in a second run", after)
+}
+
+func TestUnderGoFix(t *testing.T) {
+	p := newProject(t, os.DirFS("testdata"), "module "+swap.Module+"\n\ngo 1.25\n")
+	before := p.files()
+	p.must("go", "fix", "-fixtool="+tool, "./moved")
+	p.wantFiles("in poolio's own module", before)
+
+	p.write("go.mod", "module example.test/fixed\n\ngo 1.25\n")
+	p.wantRefusal("go get "+swap.Module, "go", "fix", "-fixtool="+tool, "./moved")
+
+	p.must("go", "mod", "edit", "-require", swap.Module+"@v0.0.0", "-replace", swap.Module+"="+clone)
+	p.must("go", "mod", "tidy")
+	p.must("go", "fix", "-fixtool="+tool, "./...")
+	for name, got := range p.files() {
+		if filepath.Ext(name) == ".go" && !strings.HasPrefix(name, "server") { // which needs the whole module
+			checkGolden(t, name, before[name], got)
+		}
+	}
+	p.must("go", "vet", "-unusedresult", "./...")
 }
 
 func checkGolden(t *testing.T, name, before, got string) {
@@ -93,7 +124,7 @@ func checkReasons(t *testing.T, sources map[string]string, list string) {
 	for name, text := range sources {
 		for i, line := range strings.Split(text, "\n") {
 			_, reason, ok := strings.Cut(line, "// left: ")
-			if !ok {
+			if !ok || filepath.Ext(name) != ".go" {
 				continue
 			}
 			place := fmt.Sprintf("%s:%d:", name, i+1)
@@ -113,32 +144,52 @@ func checkReasons(t *testing.T, sources map[string]string, list string) {
 	}
 }
 
-func (p project) sources(t *testing.T) map[string]string {
-	names, err := filepath.Glob(filepath.Join("testdata", "*", "*.go"))
-	check(t, err)
-	sources := map[string]string{}
-	for _, name := range names {
-		name, _ = filepath.Rel("testdata", name)
-		text, err := os.ReadFile(filepath.Join(p.dir, name))
-		check(t, err)
-		sources[name] = string(text)
-	}
-	return sources
+func (p project) write(name, text string) {
+	check(p.t, os.WriteFile(filepath.Join(p.dir, name), []byte(text), 0o600))
 }
 
-func (p project) run(t *testing.T, args ...string) (string, error) {
-	cmd := exec.CommandContext(t.Context(), "go", args...)
+func (p project) files() map[string]string {
+	files, tree := map[string]string{}, os.DirFS(p.dir)
+	check(p.t, fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		text, err := fs.ReadFile(tree, name)
+		files[name] = string(text)
+		return err
+	}))
+	return files
+}
+
+func (p project) wantFiles(when string, want map[string]string) {
+	p.t.Helper()
+	if !maps.Equal(p.files(), want) {
+		p.t.Fatal("files changed", when)
+	}
+}
+
+func (p project) wantRefusal(cause string, command ...string) {
+	p.t.Helper()
+	before := p.files()
+	if out, err := p.run(command...); err == nil || !strings.Contains(out, cause) {
+		p.t.Errorf("want a refusal with %q: %v\n%s", cause, err, out)
+	}
+	p.wantFiles("in spite of a refusal", before)
+}
+
+func (p project) run(command ...string) (string, error) {
+	cmd := exec.CommandContext(p.t.Context(), command[0], command[1:]...)
 	cmd.Dir = p.dir
-	cmd.Env = append(cmd.Environ(), "GOWORK=off")
+	cmd.Env = append(cmd.Environ(), "GOWORK=off", "POOLIO_CHECKED=1", "POOLIO_DIR=")
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }
 
-func (p project) must(t *testing.T, args ...string) string {
-	t.Helper()
-	out, err := p.run(t, args...)
+func (p project) must(command ...string) string {
+	p.t.Helper()
+	out, err := p.run(command...)
 	if err != nil {
-		t.Fatalf("go %s: %v\n%s", strings.Join(args, " "), err, out)
+		p.t.Fatalf("%s: %v\n%s", strings.Join(command, " "), err, out)
 	}
 	return out
 }

@@ -1,15 +1,18 @@
 package swap
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
+	"os"
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
 // An editor gathers changes, and at the end chooses the names under which each file imports what they need.
@@ -33,10 +36,10 @@ func pkg(path string) part { return part{path: path} }
 // rename moves a name such as bufio.Reader to poolio or jsonbuf.
 func (e *editor) rename(name *ast.SelectorExpr) {
 	to := Module
-	if e.info.Uses[name.Sel].Pkg().Path() == "encoding/json" {
+	if e.Info.Uses[name.Sel].Pkg().Path() == "encoding/json" {
 		to += "/jsonbuf"
 	}
-	e.changes = append(e.changes, change{enclosing[*ast.File](e.index, name), name.X.Pos(), name.X.End(), []part{pkg(to)}})
+	e.changes = append(e.changes, change{syntax.Enclosing[*ast.File](e.Tree, name), name.X.Pos(), name.X.End(), []part{pkg(to)}})
 }
 
 func (e *editor) insert(after ast.Node, parts ...part) {
@@ -44,26 +47,24 @@ func (e *editor) insert(after ast.Node, parts ...part) {
 		e.changes[n-1].parts = append(e.changes[n-1].parts, parts...)
 		return
 	}
-	e.changes = append(e.changes, change{enclosing[*ast.File](e.index, after), after.End(), after.End(), parts})
+	e.changes = append(e.changes, change{syntax.Enclosing[*ast.File](e.Tree, after), after.End(), after.End(), parts})
 }
 
-func (e *editor) finish() (edits []analysis.TextEdit) {
+func (e *editor) finish() (edits []analysis.TextEdit, err error) {
 	byFile := map[*ast.File][]change{}
 	for _, c := range e.changes {
 		byFile[c.file] = append(byFile[c.file], c)
 	}
 	for file, changes := range byFile {
-		names := map[string]string{"": ""}
-		var added []string
+		names, added := map[string]string{"": ""}, map[string]string{}
 		for _, c := range changes {
 			var replacement []byte
 			for _, part := range c.parts {
 				name, ok := names[part.path]
 				if !ok {
-					name = e.importedAs(file, part.path, changes)
-					if name == "" {
+					if name = e.importedAs(file, part.path, changes); name == "" {
 						name = e.freeName(file, path.Base(part.path), changes)
-						added = append(added, part.path)
+						added[part.path] = name
 					}
 					names[part.path] = name
 				}
@@ -71,15 +72,40 @@ func (e *editor) finish() (edits []analysis.TextEdit) {
 			}
 			edits = append(edits, analysis.TextEdit{Pos: c.pos, End: c.end, NewText: replacement})
 		}
-		edits = append(edits, addImports(file, added, names)...)
+		text, err := os.ReadFile(e.fileName(file.Package))
+		if err != nil {
+			return nil, err
+		}
+		source := func(from, to token.Pos) string { return string(text[from-file.FileStart : to-file.FileStart]) }
+		edits = append(edits, editImports(file, source, e.unusedImports(file, changes), added)...)
 	}
-	return edits
+	slices.SortStableFunc(edits, func(a, b analysis.TextEdit) int { return cmp.Compare(a.Pos, b.Pos) })
+	return edits, nil
+}
+
+// unusedImports returns those whose every use is changed.
+func (e *editor) unusedImports(file *ast.File, changes []change) map[*ast.ImportSpec]bool {
+	used, changed := map[types.Object]bool{}, map[types.Object]bool{}
+	for n := range ast.Preorder(file) {
+		if id, ok := n.(*ast.Ident); ok && syntax.Is[*types.PkgName](e.Info.Uses[id]) {
+			if slices.ContainsFunc(changes, func(c change) bool { return c.pos == id.Pos() && c.end == id.End() }) {
+				changed[e.Info.Uses[id]] = true
+			} else {
+				used[e.Info.Uses[id]] = true
+			}
+		}
+	}
+	unused := map[*ast.ImportSpec]bool{}
+	for _, spec := range file.Imports {
+		unused[spec] = changed[e.Info.PkgNameOf(spec)] && !used[e.Info.PkgNameOf(spec)]
+	}
+	return unused
 }
 
 // importedAs returns the file's name for a package, or "" if it has none that all the changes can see.
 func (e *editor) importedAs(file *ast.File, path string, changes []change) string {
 	for _, spec := range file.Imports {
-		name := e.info.PkgNameOf(spec)
+		name := e.Info.PkgNameOf(spec)
 		if name != nil && name.Imported().Path() == path && e.means(file, name.Name(), name, changes) {
 			return name.Name()
 		}
@@ -89,7 +115,7 @@ func (e *editor) importedAs(file *ast.File, path string, changes []change) strin
 
 func (e *editor) freeName(file *ast.File, base string, changes []change) string {
 	name := base
-	for i := 2; e.unseen.declares[name] || !e.means(file, name, nil, changes); i++ {
+	for i := 2; e.mentioned(file.Package, declares, name) || !e.means(file, name, nil, changes); i++ {
 		name = base + strconv.Itoa(i)
 	}
 	return name
@@ -98,51 +124,7 @@ func (e *editor) freeName(file *ast.File, base string, changes []change) string 
 // means reports whether name stands for want at every change. A nil want asks for a name that is not in use.
 func (e *editor) means(file *ast.File, name string, want types.Object, changes []change) bool {
 	return name != "_" && name != "." && !slices.ContainsFunc(changes, func(c change) bool {
-		_, got := e.info.Scopes[file].Innermost(c.pos).LookupParent(name, c.pos)
+		_, got := e.Info.Scopes[file].Innermost(c.pos).LookupParent(name, c.pos)
 		return got != want
 	})
-}
-
-// addImports puts standard packages in the first group of the file's last import declaration, and others in a last group.
-func addImports(file *ast.File, paths []string, names map[string]string) []analysis.TextEdit {
-	if len(paths) == 0 {
-		return nil
-	}
-	var standard, others string
-	for _, p := range paths {
-		spec := strconv.Quote(p) + "\n"
-		if names[p] != path.Base(p) {
-			spec = names[p] + " " + spec
-		}
-		if strings.Contains(p, ".") {
-			others += spec
-		} else {
-			standard += spec
-		}
-	}
-	var imports *ast.GenDecl
-	for _, declaration := range file.Decls {
-		if d, ok := declaration.(*ast.GenDecl); ok && d.Tok == token.IMPORT && len(d.Specs) > 0 {
-			imports = d
-		}
-	}
-	first, last := imports.Specs[0].(*ast.ImportSpec), imports.Specs[len(imports.Specs)-1].(*ast.ImportSpec)
-	if others != "" && !strings.Contains(last.Path.Value, ".") {
-		others = "\n" + others
-	}
-	start, end := first.Pos(), last.End()
-	if first.Doc != nil {
-		start = first.Doc.Pos()
-	}
-	if last.Comment != nil && imports.Rparen > last.Comment.Pos() {
-		end = last.Comment.End()
-	}
-	others = strings.TrimSuffix("\n"+others, "\n")
-	if !imports.Lparen.IsValid() {
-		standard, others = "(\n"+standard, others+"\n)"
-	}
-	return []analysis.TextEdit{
-		{Pos: start, End: start, NewText: []byte(standard)},
-		{Pos: end, End: end, NewText: []byte(others)},
-	}
 }

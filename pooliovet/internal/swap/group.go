@@ -1,47 +1,61 @@
 package swap
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
+	"path/filepath"
 	"slices"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
 // A group is some constructor calls and every variable that holds their results. They change together or not at all.
+// A reader or a writer that wraps another is in that one's group, since bufio has the two share a buffer.
 type group struct {
 	*index
 	calls     []*ast.CallExpr
-	vars      []*types.Var
-	typeNames []*ast.SelectorExpr // in the declarations of vars
+	members   []*types.Var
+	typeNames []*ast.SelectorExpr // in the declarations of members, and in assertions
 	followed  map[*types.Var]bool // interface variables that get the values, and keep their types
-	loans     []*ast.CallExpr     // calls that return a borrowed slice
-	why       string              // the first reason to leave it
+	asserted  map[ast.Expr]bool
+	loans     []*ast.CallExpr    // calls that return a borrowed slice
+	reading   map[token.Pos]bool // the opening brackets of the calls that read
+	why       string             // the first reason to leave it
 
-	wrapped   bool // an encoder or a decoder keeps the value
+	nested, reset, readLine ast.Node // where it may wrap its own type, and the like; or nil
+
+	wrapped   bool // code that is not followed keeps the value, as a decoder does
 	sized     bool // the program can tell the buffer's size
 	longLines bool // it has calls that poolio limits and bufio does not
 	readsOn   bool // it is read in a loop or to its end
 	flushed   bool
+
+	tokens, decodes bool
 }
 
 func newGroup(p *index, call *ast.CallExpr) *group {
-	g := &group{index: p, followed: map[*types.Var]bool{}}
+	g := &group{index: p, followed: map[*types.Var]bool{}, asserted: map[ast.Expr]bool{}, reading: map[token.Pos]bool{}}
 	g.addCall(call)
+	if g.nested != nil && g.reset != nil {
+		g.leave(g.reset, "it may be the very one that it wraps, which its Reset would then reset")
+	}
 	for _, call := range g.calls {
-		g.checkWrapped(call)
+		g.checkReadLine(call)
 	}
-	for _, loan := range g.loans {
-		g.checkLoan(loan)
-	}
+	g.checkLoans()
 	for _, call := range g.calls {
 		g.checkGain(call)
 	}
 	return g
 }
 
-func (g *group) leave(at ast.Node, format string, args ...any) {
+func (g *group) leave(at interface{ Pos() token.Pos }, format string, args ...any) {
 	if g.why == "" {
-		g.why = fmt.Sprintf(format, args...) + " (" + g.place(at) + ")"
+		place := g.fset.Position(cmp.Or(at.Pos(), g.calls[0].Pos()))
+		g.why = fmt.Sprintf("%s (%s:%d)", fmt.Sprintf(format, args...), filepath.Base(place.Filename), place.Line)
 	}
 }
 
@@ -59,20 +73,22 @@ func (g *group) addCall(call *ast.CallExpr) {
 		g.addSource(call.Args[0])
 		g.addSource(call.Args[1])
 	} else {
-		g.checkSize(call)
+		g.checkWrapped(call)
 	}
 }
 
 // addSource adds what a member gets its value from.
 func (g *group) addSource(e ast.Expr) {
 	e = ast.Unparen(e)
-	if g.info.Types[e].IsNil() {
+	if g.Info.Types[e].IsNil() {
 		return
 	}
-	if call, ok := e.(*ast.CallExpr); ok && constructors[g.callee(call)] {
+	if call, ok := e.(*ast.CallExpr); ok && syntax.Among(g.callee(call), constructors) {
 		g.addCall(call)
-	} else if sel, ok := e.(*ast.SelectorExpr); ok && g.isHalf(sel) {
-		g.addSource(sel.X)
+	} else if assertion, ok := e.(*ast.TypeAssertExpr); ok {
+		g.addAssertion(assertion)
+	} else if whole := g.wholeOf(e); whole != nil {
+		whole()
 	} else if v := g.varOf(e); v != nil {
 		g.addVar(v, e)
 	} else {
@@ -80,56 +96,67 @@ func (g *group) addSource(e ast.Expr) {
 	}
 }
 
-// isHalf reports whether sel is the Reader or the Writer of a ReadWriter.
-func (g *group) isHalf(sel *ast.SelectorExpr) bool {
-	return pointee(g.info.TypeOf(sel.X)) == "bufio.ReadWriter" && g.varOf(sel) != nil
+// wholeOf returns nil unless e is the Reader or the Writer of a ReadWriter, and then a function that adds that.
+func (g *group) wholeOf(e ast.Expr) (add func()) {
+	sel, ok := e.(*ast.SelectorExpr)
+	if !ok || g.varOf(sel) == nil || !g.varOf(sel).IsField() || g.varOf(sel).Pkg().Path() != "bufio" {
+		return nil
+	}
+	if fields := g.embeddedIn(sel); len(fields) > 0 {
+		return func() { g.addVar(fields[len(fields)-1], sel) }
+	}
+	return func() { g.addSource(sel.X) }
+}
+
+// addAssertion adds x.(*bufio.Reader) or the like, which needs all that x may hold to be in the group.
+func (g *group) addAssertion(e *ast.TypeAssertExpr) {
+	if !g.asserted[e] {
+		g.asserted[e] = true
+		if !isInterface(g.typeOf(e)) {
+			g.addType(e.Type, nil)
+		}
+		g.addSource(e.X)
+		g.checkUse(e)
+	}
 }
 
 func (g *group) addVar(v *types.Var, at ast.Node) {
-	if slices.Contains(g.vars, v) || !g.isVisible(v, at) {
+	if slices.Contains(g.members, v) || !g.isVisible(v, at, g.whyHidden(v)) {
 		return
 	}
-	g.vars = append(g.vars, v)
-	switch declaration := g.declared[v].(type) {
-	case *ast.Field:
-		g.addType(declaration.Type, declaration.Names)
-	case *ast.ValueSpec:
-		if declaration.Type != nil {
+	g.members = append(g.members, v)
+	if !isInterface(v.Type()) {
+		switch declaration := g.declared[v].(type) {
+		case *ast.Field:
 			g.addType(declaration.Type, declaration.Names)
+		case *ast.ValueSpec:
+			if declaration.Type != nil {
+				g.addType(declaration.Type, declaration.Names)
+			}
 		}
 	}
 	for _, source := range g.from[v] {
 		g.addSource(source)
 	}
-	for _, read := range g.reads[v] {
-		g.checkUse(read)
-	}
+	g.checkReads(v)
 }
 
-func (g *group) isVisible(v *types.Var, at ast.Node) bool {
-	why := g.whyHidden(v)
-	if why != "" {
-		name := v.Name()
-		if name == "" {
-			name = "a parameter or result"
-		}
-		g.leave(at, "it is held by %s, which %s", name, why)
+func (g *group) isVisible(v *types.Var, at ast.Node, whyNot string) bool {
+	if whyNot != "" {
+		g.leave(at, "it is held by %s, which %s", cmp.Or(v.Name(), "a parameter or result"), whyNot)
 	}
-	return why == ""
+	return whyNot == ""
 }
 
-var swappedTypes = words("bufio.Reader bufio.Writer bufio.Scanner bufio.ReadWriter encoding/json.Encoder")
+const swappedTypes = "bufio.Reader bufio.Writer bufio.Scanner bufio.ReadWriter encoding/json.Encoder encoding/json.Decoder"
 
 // addType adds the type in a declaration, and the other names that share it.
 func (g *group) addType(t ast.Expr, names []*ast.Ident) {
-	var name *ast.SelectorExpr
-	if star, ok := ast.Unparen(t).(*ast.StarExpr); ok {
-		name = qualified(star.X)
-	}
+	name := qualified(pointerTo(t))
 	switch {
-	case name == nil || !swappedTypes[g.info.Uses[name.Sel].Pkg().Path()+"."+name.Sel.Name]:
+	case !g.isMember(pointerTo(t), swappedTypes):
 		g.leave(t, "its type goes by another name")
-	case ast.IsGenerated(enclosing[*ast.File](g.index, t)):
+	case ast.IsGenerated(syntax.Enclosing[*ast.File](g.Tree, t)):
 		g.leave(t, "its type is in a generated file")
 	case !slices.Contains(g.typeNames, name):
 		g.typeNames = append(g.typeNames, name)
@@ -141,18 +168,22 @@ func (g *group) addType(t ast.Expr, names []*ast.Ident) {
 
 // isPrivate reports whether the only way to the value is to name one local variable.
 func (g *group) isPrivate() bool {
-	return len(g.vars) == 1 && len(g.calls) == 1 && len(g.followed) == 0 && !g.wrapped && g.index.isPrivate(g.vars[0])
+	return len(g.members) == 1 && len(g.calls) == 1 && len(g.followed) == 0 && !g.wrapped && g.index.isPrivate(g.members[0])
 }
 
 func (g *group) checkGain(call *ast.CallExpr) {
-	switch pointee(g.info.TypeOf(call)) {
+	switch syntax.NameOf(g.Info.TypeOf(call)) {
 	case "bufio.Reader", "bufio.Scanner":
-		if !g.readsOn && (len(g.vars) == 0 && len(g.followed) == 0 || g.isPrivate()) {
+		if !g.readsOn && (len(g.members) == 0 && len(g.followed) == 0 || g.isPrivate()) {
 			g.leave(call, "it is dropped after a few reads, so its block would not be reused")
 		}
 	case "bufio.Writer":
 		if !g.flushed {
 			g.leave(call, "it is never flushed")
+		}
+	case "encoding/json.Decoder":
+		if g.tokens && !g.decodes {
+			g.leave(call, "it reads only tokens, where nothing is gained")
 		}
 	}
 }
@@ -170,7 +201,7 @@ func (g *group) rewrite(edit *editor) {
 			edit.insert(fun.Sel, text("Size"))
 			edit.insert(call.Args[0], text(", 4096"))
 		}
-		if g.longLines && pointee(g.info.TypeOf(call)) == "bufio.Reader" {
+		if g.longLines && syntax.NameOf(g.Info.TypeOf(call)) == "bufio.Reader" {
 			edit.insert(call.Args[len(call.Args)-1], text(", "), pkg(Module), text(".WithLimit("), pkg("math"), text(".MaxInt64)"))
 		}
 	}

@@ -4,212 +4,276 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
+	"sync"
 
-	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
-// An index tells how values move between a package's variables. Fields and parameters count as variables, and so does
-// a function's result, which each call of the function reads. Its expressions have no parentheses round them.
+// An index tells how values move between a program's variables. Fields and parameters count as variables. So do a
+// function's results, which each call of it reads, and the contents of a sync.Pool. Its expressions have no brackets round them.
 type index struct {
-	pass   *analysis.Pass
-	info   *types.Info
-	parent map[ast.Node]ast.Node
-	unseen unseen
+	*syntax.Tree
+	fset      *token.FileSet
+	packageOf map[*ast.File]Package
+	ownPaths  map[string]bool
+	vars      map[token.Pos]*types.Var // see same
+	code      func() *code
 
-	declared map[*types.Var]ast.Node   // a Field, a ValueSpec or an AssignStmt
-	reads    map[*types.Var][]ast.Expr // where its value is used
-	from     map[*types.Var][]ast.Expr // what it is given; a tuple stands for one of its values
-	into     map[ast.Expr]*types.Var   // the reverse of from, without the tuples
-	written  map[ast.Expr]bool         // the left sides of assignments
-	hidden   map[*types.Var]string     // why those may not be all of its reads and writes
+	declared map[*types.Var]ast.Node            // a Field, a ValueSpec or an AssignStmt
+	reads    map[*types.Var][]ast.Expr          // where its value is used
+	promoted map[*types.Var][]*ast.SelectorExpr // where an embedded field is used without its name
+	from     map[*types.Var][]ast.Expr          // what it is given
+	into     map[ast.Expr]*types.Var            // the reverse of from
+	dropped  map[ast.Expr]bool                  // what is assigned to _
+	written  map[ast.Expr]bool                  // the left sides of assignments
+	results  map[*ast.CallExpr][]ast.Expr
+	pools    pools
 
-	functions        map[*types.Func]*ast.FuncDecl
-	structs          []*ast.StructType
-	interfaceMethods map[string]bool
+	visibility
 }
 
-func newIndex(pass *analysis.Pass) (*index, error) {
-	unseen, err := readUnseen(pass)
-	if err != nil {
-		return nil, err
-	}
+// A result is one of several that a call of the program's own function gives.
+type result struct {
+	*ast.CallExpr
+	of *types.Var
+}
+
+func newIndex(program Program) (*index, error) {
 	p := &index{
-		pass: pass, info: pass.TypesInfo, unseen: unseen,
-		parent:           map[ast.Node]ast.Node{},
-		declared:         map[*types.Var]ast.Node{},
-		reads:            map[*types.Var][]ast.Expr{},
-		from:             map[*types.Var][]ast.Expr{},
-		into:             map[ast.Expr]*types.Var{},
-		written:          map[ast.Expr]bool{},
-		hidden:           map[*types.Var]string{},
-		functions:        map[*types.Func]*ast.FuncDecl{},
-		interfaceMethods: map[string]bool{},
+		fset: program.Fset, packageOf: map[*ast.File]Package{}, ownPaths: map[string]bool{}, vars: map[token.Pos]*types.Var{},
+		declared: map[*types.Var]ast.Node{}, reads: map[*types.Var][]ast.Expr{}, promoted: map[*types.Var][]*ast.SelectorExpr{},
+		from: map[*types.Var][]ast.Expr{}, into: map[ast.Expr]*types.Var{}, dropped: map[ast.Expr]bool{}, written: map[ast.Expr]bool{},
+		results: map[*ast.CallExpr][]ast.Expr{}, pools: pools{map[*types.Var]*types.Var{}, map[*types.Var]*types.Var{}},
 	}
-	for _, file := range pass.Files {
-		ast.PreorderStack(file, nil, func(n ast.Node, stack []ast.Node) bool {
-			if len(stack) > 0 {
-				p.parent[n] = stack[len(stack)-1]
-			}
-			return true
-		})
-		for n := range ast.Preorder(file) {
-			p.addWrites(n)
-			p.addRead(n)
-			p.addHidden(n)
+	info := &types.Info{
+		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+		Implicits: map[ast.Node]types.Object{}, Selections: map[*ast.SelectorExpr]*types.Selection{},
+		Scopes: map[ast.Node]*types.Scope{}, Instances: map[*ast.Ident]types.Instance{},
+	}
+	var files []*ast.File
+	for _, pkg := range program.Packages {
+		maps.Copy(info.Types, pkg.Info.Types)
+		maps.Copy(info.Defs, pkg.Info.Defs)
+		maps.Copy(info.Uses, pkg.Info.Uses)
+		maps.Copy(info.Implicits, pkg.Info.Implicits)
+		maps.Copy(info.Selections, pkg.Info.Selections)
+		maps.Copy(info.Scopes, pkg.Info.Scopes)
+		maps.Copy(info.Instances, pkg.Info.Instances)
+		p.ownPaths[pkg.Types.Path()] = true
+		for _, file := range pkg.Files {
+			files, p.packageOf[file] = append(files, file), pkg
 		}
 	}
-	return p, nil
+	p.Tree = syntax.NewTree(files, info)
+	p.code = sync.OnceValue(func() *code { return newCode(p, program) })
+	for n := range syntax.All[ast.Node](p.Tree) {
+		p.addWrites(n)
+		p.addReads(n)
+	}
+	return p, p.findHidden(program)
+}
+
+func (p *index) isOwn(obj types.Object) bool { return obj.Pkg() != nil && p.ownPaths[obj.Pkg().Path()] }
+
+// same returns the one object that stands for v. A package is type-checked both with its tests and without.
+func (p *index) same(v *types.Var) *types.Var {
+	if v = v.Origin(); !p.isOwn(v) {
+		return v
+	}
+	if p.vars[v.Pos()] == nil {
+		p.vars[v.Pos()] = v
+	}
+	return p.vars[v.Pos()]
 }
 
 // varOf returns the variable that e stands for, or nil.
 func (p *index) varOf(e ast.Expr) *types.Var {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
-		if v, ok := p.info.ObjectOf(e).(*types.Var); ok {
-			return v.Origin()
+		if v, ok := p.Info.ObjectOf(e).(*types.Var); ok {
+			return p.same(v)
 		}
 	case *ast.SelectorExpr:
-		return p.varOf(e.Sel)
+		if v, ok := p.Info.Uses[e.Sel].(*types.Var); ok {
+			return p.same(v)
+		}
+	case *result:
+		return e.of
 	case *ast.CallExpr:
 		if sig := p.ownCallee(e); sig != nil && sig.Results().Len() == 1 {
-			return sig.Results().At(0)
+			return p.same(sig.Results().At(0))
+		}
+		return p.contentsAt(e, "Get")
+	}
+	return nil
+}
+
+// typeOf also knows a result's type, and leaves out the "ok" of an assertion.
+func (p *index) typeOf(e ast.Expr) types.Type {
+	switch e := e.(type) {
+	case *result:
+		return e.of.Type()
+	case *ast.TypeAssertExpr:
+		return p.Info.TypeOf(e.Type)
+	}
+	return p.Info.TypeOf(e)
+}
+
+// ownCallee returns the signature of what call calls, if that is a function of the program's.
+func (p *index) ownCallee(call *ast.CallExpr) *types.Signature {
+	if f := typeutil.StaticCallee(p.Info, call); f != nil && p.isOwn(f) {
+		if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); !ok || p.callOf(sel.Sel) != nil {
+			return f.Origin().Signature()
 		}
 	}
 	return nil
 }
 
-// ownCallee returns the signature of what call calls, if that is a function of this package.
-func (p *index) ownCallee(call *ast.CallExpr) *types.Signature {
-	if f := typeutil.StaticCallee(p.info, call); f != nil && f.Pkg() == p.pass.Pkg {
-		return f.Origin().Signature()
+// resultsOf returns nil unless call is of a function of the program's, with several results.
+func (p *index) resultsOf(call *ast.CallExpr) []ast.Expr {
+	if sig := p.ownCallee(call); sig != nil && sig.Results().Len() > 1 && p.results[call] == nil {
+		for v := range sig.Results().Variables() {
+			p.results[call] = append(p.results[call], &result{call, p.same(v)})
+		}
 	}
-	return nil
+	return p.results[call]
 }
 
-func (p *index) addRead(n ast.Node) {
+func (p *index) addReads(n ast.Node) {
 	e, ok := n.(ast.Expr)
-	if !ok || p.written[e] || is[*ast.ParenExpr](e) {
+	if !ok || syntax.Is[*ast.ParenExpr](e) {
 		return
 	}
-	if id, ok := e.(*ast.Ident); ok {
-		if sel, ok := p.parent[id].(*ast.SelectorExpr); ok && sel.Sel == id || p.info.Uses[id] == nil {
+	switch e := e.(type) {
+	case *ast.Ident:
+		if sel, ok := p.Parent(e).(*ast.SelectorExpr); ok && sel.Sel == e || p.Info.Uses[e] == nil || p.Info.Defs[e] != nil {
 			return
 		}
+	case *ast.SelectorExpr:
+		for _, field := range p.embeddedIn(e) {
+			p.promoted[field] = append(p.promoted[field], e)
+		}
+	case *ast.CallExpr:
+		for _, r := range p.resultsOf(e) {
+			p.reads[p.varOf(r)] = append(p.reads[p.varOf(r)], r)
+			p.dropped[r] = p.dropped[r] || syntax.Is[*ast.ExprStmt](p.user(e))
+		}
 	}
-	if v := p.varOf(e); v != nil {
+	if v := p.varOf(e); v != nil && !p.written[e] {
 		p.reads[v] = append(p.reads[v], e)
 	}
 }
 
+// embeddedIn returns the fields that a selector passes through without naming them.
+func (p *index) embeddedIn(sel *ast.SelectorExpr) (fields []*types.Var) {
+	if s := p.Info.Selections[sel]; s != nil {
+		for _, field := range syntax.Embedded(s.Recv(), s.Index()) {
+			fields = append(fields, p.same(field))
+		}
+	}
+	return fields
+}
+
 func (p *index) addWrites(n ast.Node) {
+	left, right := syntax.Sides(n)
+	for i, e := range left {
+		p.declare(e, n)
+		p.written[ast.Unparen(e)] = true
+		spec, _ := n.(*ast.ValueSpec)
+		if value := p.value(right, i); syntax.IsBlank(e) && (spec == nil || spec.Type == nil) {
+			p.dropped[value] = true
+		} else {
+			p.give(p.varOf(e), value)
+		}
+	}
 	switch n := n.(type) {
 	case *ast.Field:
 		for _, name := range n.Names {
 			p.declare(name, n)
 		}
+		if name := qualified(pointerTo(n.Type)); name != nil && n.Names == nil { // it may be embedded
+			p.declare(name.Sel, n)
+		}
 	case *ast.FuncDecl:
-		p.functions[origin(p.info.Defs[n.Name])] = n
-		if results := p.signature(n).Results(); results.Len() == 1 {
-			p.declared[results.At(0)] = n.Type.Results.List[0] // which may have no name
-		}
-	case *ast.ValueSpec:
-		for i, name := range n.Names {
-			p.declare(name, n)
-			p.give(p.varOf(name), n.Values, i)
-		}
-	case *ast.AssignStmt:
-		for i, left := range n.Lhs {
-			if name, ok := left.(*ast.Ident); ok {
-				p.declare(name, n)
+		if results := p.signature(n).Results(); results.Len() > 0 && n.Type.Results.List[0].Names == nil {
+			for i, field := range n.Type.Results.List {
+				p.declared[p.same(results.At(i))] = field
 			}
-			p.written[ast.Unparen(left)] = true
-			p.give(p.varOf(left), n.Rhs, i)
 		}
 	case *ast.ReturnStmt:
-		if f, ok := p.function(n).(*ast.FuncDecl); ok && p.signature(f).Results().Len() == 1 {
-			p.give(p.signature(f).Results().At(0), n.Results, 0)
+		switch f := p.Function(n).(type) {
+		case *ast.FuncDecl:
+			for i := range p.signature(f).Results().Len() {
+				p.give(p.same(p.signature(f).Results().At(i)), p.value(n.Results, i))
+			}
+		case *ast.FuncLit:
+			p.give(p.contentsMadeBy(f), p.value(n.Results, 0))
 		}
 	case *ast.CallExpr:
 		if sig := p.ownCallee(n); sig != nil {
 			for i := range sig.Params().Len() {
 				if !sig.Variadic() || i < sig.Params().Len()-1 {
-					p.give(sig.Params().At(i), n.Args, i)
+					p.give(p.same(sig.Params().At(i)), p.value(n.Args, i))
 				}
 			}
 		}
+		p.give(p.contentsAt(n, "Put"), p.value(n.Args, 0))
 	case *ast.CompositeLit:
 		p.addFields(n)
 	}
 }
 
-func (p *index) addFields(literal *ast.CompositeLit) {
-	t := p.info.TypeOf(literal).Underlying()
-	if pointer, ok := t.(*types.Pointer); ok {
-		t = pointer.Elem().Underlying()
+// pointerTo returns the T of *T, or else e.
+func pointerTo(e ast.Expr) ast.Expr {
+	if star, ok := ast.Unparen(e).(*ast.StarExpr); ok {
+		return star.X
 	}
-	fields, ok := t.(*types.Struct)
+	return e
+}
+
+func (p *index) addFields(literal *ast.CompositeLit) {
+	fields, ok := syntax.Pointee(p.Info.TypeOf(literal).Underlying()).Underlying().(*types.Struct)
 	if !ok {
 		return
 	}
 	for i, element := range literal.Elts {
 		if pair, ok := element.(*ast.KeyValueExpr); ok {
 			p.written[pair.Key] = true
-			p.give(p.varOf(pair.Key), []ast.Expr{pair.Value}, 0)
+			p.give(p.varOf(pair.Key), ast.Unparen(pair.Value))
 		} else {
-			p.give(fields.Field(i).Origin(), literal.Elts, i)
+			p.give(p.same(fields.Field(i)), ast.Unparen(element))
 		}
 	}
 }
 
-func (p *index) declare(name *ast.Ident, declaration ast.Node) {
-	if v, ok := p.info.Defs[name].(*types.Var); ok {
-		p.declared[v] = declaration
+func (p *index) declare(e ast.Expr, declaration ast.Node) {
+	name, _ := e.(*ast.Ident)
+	if v, ok := p.Info.Defs[name].(*types.Var); ok {
+		p.declared[p.same(v)] = declaration
 	}
 }
 
-// give records that v gets the i'th of the values, which may all come from one expression.
-func (p *index) give(v *types.Var, values []ast.Expr, i int) {
-	if v == nil || len(values) == 0 {
-		return
+// value returns the ith of some values, which may all come from one expression, or nil if there are none.
+func (p *index) value(values []ast.Expr, i int) ast.Expr {
+	e, which := syntax.Source(values, i)
+	if call, ok := e.(*ast.CallExpr); ok && p.resultsOf(call) != nil {
+		return p.resultsOf(call)[which]
 	}
-	value := ast.Unparen(values[min(i, len(values)-1)])
-	p.from[v] = append(p.from[v], value)
-	if !is[*types.Tuple](p.info.TypeOf(value)) {
-		p.into[value] = v
+	if which > 0 && syntax.Is[*ast.TypeAssertExpr](e) { // its "ok"
+		return nil
+	}
+	return e
+}
+
+func (p *index) give(v *types.Var, value ast.Expr) {
+	if v != nil && value != nil {
+		p.from[v], p.into[value] = append(p.from[v], value), v
 	}
 }
 
 func (p *index) signature(f *ast.FuncDecl) *types.Signature {
-	return p.info.Defs[f.Name].(*types.Func).Signature()
-}
-
-// addHidden notes the ways to reach a variable that reads and from do not show.
-func (p *index) addHidden(n ast.Node) {
-	switch n := n.(type) {
-	case *ast.UnaryExpr:
-		if n.Op == token.AND {
-			p.hidden[p.varOf(n.X)] = "has its address taken"
-		}
-	case *ast.RangeStmt:
-		p.hidden[p.varOf(n.Key)] = "is set by a range"
-		p.hidden[p.varOf(n.Value)] = "is set by a range"
-	case *ast.Ident:
-		if f, ok := p.info.Uses[n].(*types.Func); ok && p.callOf(n) == nil {
-			sig := f.Origin().Signature()
-			for _, list := range []*types.Tuple{sig.Params(), sig.Results()} {
-				for v := range list.Variables() {
-					p.hidden[v] = "belongs to a function that is used as a value"
-				}
-			}
-		}
-	case *ast.StructType:
-		p.structs = append(p.structs, n)
-	case *ast.InterfaceType:
-		for _, method := range n.Methods.List {
-			for _, name := range method.Names {
-				p.interfaceMethods[name.Name] = true
-			}
-		}
-	}
+	return p.Info.Defs[f.Name].(*types.Func).Signature()
 }

@@ -1,174 +1,276 @@
 package swap
 
 import (
-	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
 	"strings"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
-var (
-	// lookers keep no slice that they are given, and run none of the program's code.
-	lookers = words(`len copy bytes.Clone slices.Clone bytes.Compare bytes.Contains bytes.ContainsAny bytes.ContainsRune
-		bytes.Count bytes.Equal bytes.EqualFold bytes.HasPrefix bytes.HasSuffix bytes.Index bytes.IndexAny bytes.IndexByte
-		bytes.IndexRune bytes.LastIndex bytes.LastIndexByte unicode/utf8.Valid unicode/utf8.RuneCount unicode/utf8.DecodeRune
-		encoding/hex.EncodeToString encoding/hex.Decode encoding/json.Valid (*regexp.Regexp).Match
-		(*bytes.Buffer).Write (*strings.Builder).Write
-		(encoding/binary.bigEndian).Uint16 (encoding/binary.bigEndian).Uint32 (encoding/binary.bigEndian).Uint64
-		(encoding/binary.littleEndian).Uint16 (encoding/binary.littleEndian).Uint32 (encoding/binary.littleEndian).Uint64`)
-	// trimmers are lookers that return a part of the slice.
-	trimmers = words("bytes.Trim bytes.TrimLeft bytes.TrimRight bytes.TrimPrefix bytes.TrimSuffix bytes.TrimSpace")
-	// copiers keep no slice either, but may call the program's methods.
-	copiers = words(`(io.Writer).Write (*os.File).Write (*bufio.Writer).Write (*` + Module + `.Writer).Write (net.Conn).Write
-		encoding/json.Unmarshal fmt.Errorf fmt.Fprint fmt.Fprintf fmt.Fprintln fmt.Print fmt.Printf fmt.Println fmt.Sprintf`)
-	// stillMethods of a reader or a scanner end no loan.
-	stillMethods = words("Bytes Text Err Size")
+const (
+	// lookers keep no slice that they are given.
+	lookers = `len slices.Clone slices.Equal bytes.Clone bytes.Compare bytes.Contains bytes.ContainsAny bytes.ContainsFunc
+		bytes.ContainsRune bytes.Count bytes.Equal bytes.EqualFold bytes.HasPrefix bytes.HasSuffix bytes.Join bytes.Replace
+		bytes.ReplaceAll bytes.ToLower bytes.ToUpper ` + finders + `
+		unicode/utf8.Valid unicode/utf8.FullRune unicode/utf8.RuneCount unicode/utf8.DecodeRune unicode/utf8.DecodeLastRune
+		encoding/hex.EncodeToString encoding/hex.Decode (*regexp.Regexp).Match hash/crc32.ChecksumIEEE crypto/sha256.Sum256
+		encoding/json.Valid encoding/json.Unmarshal ` + Module + "/jsonbuf.Valid " + Module + `/jsonbuf.Unmarshal
+		fmt.Errorf fmt.Fprint fmt.Fprintf fmt.Fprintln fmt.Print fmt.Printf fmt.Println fmt.Sprint fmt.Sprintf
+		log.Print log.Printf log.Println log.Fatal log.Fatalf (*log.Logger).Print (*log.Logger).Printf (*log.Logger).Println`
+	// finders return an index of the slice, or -1.
+	finders = `bytes.Index bytes.IndexAny bytes.IndexByte bytes.IndexFunc bytes.IndexRune
+		bytes.LastIndex bytes.LastIndexAny bytes.LastIndexByte bytes.LastIndexFunc`
+	// cutters return parts of their first argument.
+	cutters = `bytes.Trim bytes.TrimFunc bytes.TrimLeft bytes.TrimLeftFunc bytes.TrimRight bytes.TrimRightFunc bytes.TrimPrefix
+		bytes.TrimSuffix bytes.TrimSpace bytes.Cut bytes.CutPrefix bytes.CutSuffix bytes.Fields bytes.Split bytes.SplitN`
 )
 
-// A loan is a slice of the reader's buffer. After the next read bufio's shows the same stream, often the same bytes,
-// where poolio's may show another's. So each use must come before anything that could read.
+const usedLate = "a borrowed slice is used after what may be a later read"
+
+// A loan is the values that may point into a reader's buffer. After the next read bufio's show the same stream, often the
+// same bytes, where poolio's may show another's. So none may be kept, or be in use across anything that could read.
 type loan struct {
-	*group
-	start *ast.CallExpr
-	end   token.Pos // of its last use in start's function
-	rest  token.Pos // the end of the statement with that use, whose later calls Go may make first
-	seen  map[*types.Var]bool
+	*readers
+	borrowed map[ssa.Value]bool
 }
 
-func (g *group) checkLoan(call *ast.CallExpr) {
-	l := loan{group: g, start: call, seen: map[*types.Var]bool{}}
-	if !l.isBrief(call) {
-		g.leave(call, "a borrowed slice may be kept")
-	} else if read := l.laterRead(); read != nil {
-		g.leave(read, "a borrowed slice is used after what may be a later read")
+func (g *group) checkLoans() {
+	if len(g.loans) == 0 || g.why != "" {
+		return
 	}
-}
-
-// isBrief reports whether e, which is the slice or a part of it, is only looked at or copied.
-func (l *loan) isBrief(e ast.Expr) bool {
-	user := l.around(e)
-	l.extendTo(user)
-	switch user := user.(type) {
-	case *ast.ExprStmt, *ast.BinaryExpr, *ast.RangeStmt:
-		return true
-	case *ast.IndexExpr:
-		address, ok := l.around(user).(*ast.UnaryExpr)
-		return !ok || address.Op != token.AND
-	case *ast.SliceExpr:
-		return !user.Slice3 && l.isBrief(user)
-	case *ast.AssignStmt:
-		left := user.Lhs[slices.IndexFunc(user.Rhs, func(right ast.Expr) bool { return ast.Unparen(right) == e })]
-		if id, ok := left.(*ast.Ident); ok && id.Name == "_" {
-			return true
+	l := loan{newReaders(g), map[ssa.Value]bool{}}
+	for _, start := range g.loans {
+		if call := l.code.calls[start.Lparen]; call != nil { // or else its result is dropped, or it is never reached
+			l.addResults(call, 0)
 		}
-		// A variable from before could carry the slice round a loop, and past the next read.
-		v := l.varOf(left)
-		return v != nil && (l.seen[v] || l.declared[v] == user && l.index.isPrivate(v) && l.isBriefVar(v))
-	case *ast.CallExpr:
-		return l.isBriefArgument(user, e)
 	}
-	return false
 }
 
-func (l *loan) isBriefVar(v *types.Var) bool {
-	if l.seen[v] {
-		return true
+// addResults adds one result of a call, or for -1 all of them.
+func (l loan) addResults(call *ssa.Call, index int) {
+	if !syntax.Is[*types.Tuple](call.Type()) {
+		l.add(call, call)
+		return
 	}
-	l.seen[v] = true
-	for _, read := range l.reads[v] {
-		if l.function(read) != l.function(l.declared[v]) || !l.isBrief(read) {
+	for _, use := range *call.Referrers() {
+		if part, ok := use.(*ssa.Extract); ok && (index < 0 || part.Index == index) {
+			l.add(part, part)
+		}
+	}
+}
+
+// add adds a value that has borrowed bytes after a step, or from the start of its function if that is nil.
+func (l loan) add(v ssa.Value, after ssa.Instruction) {
+	if syntax.Is[*types.Basic](v.Type().Underlying()) || syntax.IsError(v.Type()) || l.group.why != "" {
+		return
+	}
+	if l.borrowed[v] && !syntax.Is[*ssa.Store](after) {
+		return
+	}
+	if read := l.readBeforeUse(v, after); read != nil {
+		l.group.leave(read, usedLate)
+	}
+	if l.borrowed[v] {
+		return
+	}
+	l.borrowed[v] = true
+	for _, use := range *v.Referrers() {
+		if !l.isBrief(v, use) {
+			l.group.leave(placeOf(use, v), "a borrowed slice may be kept")
+		}
+	}
+}
+
+func placeOf(use ssa.Instruction, v ssa.Value) interface{ Pos() token.Pos } {
+	if use.Pos().IsValid() {
+		return use
+	}
+	return v
+}
+
+// isBrief reports whether a use keeps v nowhere but in values that it adds to the loan.
+func (l loan) isBrief(v ssa.Value, use ssa.Instruction) bool {
+	if syntax.Is[*ssa.Convert](use) || syntax.Is[*ssa.IndexAddr](use) {
+		l.checkLaterCalls(use)
+	}
+	switch use := use.(type) {
+	case *ssa.BinOp:
+	case *ssa.Convert:
+		return use.Type().Underlying() == types.Typ[types.String]
+	case *ssa.Slice:
+		// bufio's slices have capacity beyond their length, and poolio's have none.
+		if syntax.IsBytes(v.Type()) && !(fits(use.High, v, use.Block()) && fits(use.Max, v, use.Block())) {
+			l.group.leave(use, "a borrowed slice may be sliced past its length")
+		}
+		l.add(use, use)
+	case *ssa.MakeInterface:
+		l.add(use, use)
+		return !syntax.IsError(use.Type())
+	case *ssa.Phi, *ssa.ChangeType, *ssa.IndexAddr, *ssa.Index, *ssa.FieldAddr, *ssa.Field, *ssa.UnOp:
+		l.add(use.(ssa.Value), use)
+	case *ssa.Store:
+		if use.Val == v {
+			variable := localBehind(use.Addr)
+			if variable == nil {
+				return false
+			}
+			l.add(variable, use)
+		}
+	case *ssa.Return:
+		return l.isBriefResult(v, use)
+	case *ssa.Call:
+		return l.isBriefArgument(v, use)
+	default:
+		return false
+	}
+	return true
+}
+
+// checkLaterCalls is for a use that the compiler may put off, as it does in f(string(line), next()).
+func (l loan) checkLaterCalls(use ssa.Instruction) {
+	clause := l.group.Clause(use.Pos())
+	if clause != nil && hasStep(use.Parent(), func(step ssa.Instruction) bool {
+		return step.Pos() > use.Pos() && syntax.Within(clause, step.Pos()) && l.reads(step)
+	}) {
+		l.group.leave(use, usedLate)
+	}
+}
+
+// localBehind returns the function's own variable that an address is in, or nil.
+func localBehind(address ssa.Value) ssa.Value {
+	switch address := address.(type) {
+	case *ssa.Alloc:
+		return address
+	case *ssa.FieldAddr:
+		return localBehind(address.X)
+	case *ssa.IndexAddr:
+		return localBehind(address.X)
+	}
+	return nil
+}
+
+func (l loan) isBriefResult(v ssa.Value, ret *ssa.Return) bool {
+	f := ret.Parent()
+	for i, result := range ret.Results {
+		if result != v {
+			continue
+		}
+		if f.Parent() != nil || l.group.whyHidden(l.group.same(f.Signature.Results().At(i))) != "" {
 			return false
+		}
+		for _, call := range l.code.callers[f] {
+			l.addResults(call, i)
 		}
 	}
 	return true
 }
 
-func (l *loan) isBriefArgument(call *ast.CallExpr, e ast.Expr) bool {
-	if is[*ast.DeferStmt](l.parent[call]) || is[*ast.GoStmt](l.parent[call]) {
-		return false
-	}
-	if fun := l.info.Types[call.Fun]; fun.IsType() {
-		return is[*types.Basic](fun.Type.Underlying()) // a string
-	}
-	switch name := l.callee(call); {
-	case lookers[name] || copiers[name]:
+func (l loan) isBriefArgument(v ssa.Value, call *ssa.Call) bool {
+	args, name := call.Call.Args, calleeName(call.Common())
+	if f := l.code.bodyOf(call.Call.Value); f != nil {
+		if len(f.Params) != len(args) || l.group.mentioned(f.Pos(), declares, f.Name()) {
+			return false
+		}
+		for i, arg := range args {
+			if arg == v {
+				l.add(f.Params[i], nil)
+			}
+		}
 		return true
-	case trimmers[name]:
-		return l.isBrief(call)
+	}
+	switch {
+	case syntax.Among(name, lookers), strings.HasPrefix(name, "(encoding/binary.") && strings.HasPrefix(shortName(name), "Uint"):
+		return true
+	case shortName(name) == "Write": // an io.Writer must not keep it
+		return syntax.IsBytes(v.Type()) && call.Call.Signature().Params().Len() == 1 && call.Call.Signature().Results().Len() == 2
+	case name == "copy", name == "append" && syntax.IsBytes(v.Type()):
+		return syntax.IsBytes(v.Type()) && (name == "copy" || args[0] != v)
 	case name == "append":
-		return call.Ellipsis.IsValid() && ast.Unparen(call.Args[0]) != e
-	}
-	// One of the package's own functions will do if it cannot reach the reader.
-	parameter := l.into[e]
-	return parameter != nil && l.isPrivate() && is[*types.Slice](parameter.Type()) &&
-		l.whyHidden(parameter) == "" && l.isBriefVar(parameter)
-}
-
-func (l *loan) extendTo(use ast.Node) {
-	if l.function(use) != l.function(l.start) {
-		return
-	}
-	l.end = max(l.end, use.End())
-	whole := use
-	for is[ast.Expr](whole) && isSimple(l.parent[whole]) {
-		whole = l.parent[whole]
-	}
-	l.rest = max(l.rest, whole.End())
-	if loop := l.loopWithout(use, l.start); loop != nil {
-		l.end = max(l.end, loop.End())
-	}
-}
-
-func isSimple(n ast.Node) bool {
-	return is[ast.Expr](n) || is[*ast.AssignStmt](n) || is[*ast.ReturnStmt](n) || is[*ast.ValueSpec](n) || is[*ast.SendStmt](n)
-}
-
-// laterRead returns something that could read while the slice is in use, or nil.
-func (l *loan) laterRead() ast.Node {
-	function := l.function(l.start)
-	if function == nil {
-		return l.start
-	}
-	private := l.isPrivate()
-	for n := range ast.Preorder(function) {
-		if jump, ok := n.(*ast.BranchStmt); ok && jump.Tok == token.GOTO {
-			return n
+		l.add(call, call)
+		return isNewList(args[0], map[ssa.Value]bool{})
+	case syntax.Among(name, cutters):
+		if args[0] == v {
+			l.addResults(call, -1)
 		}
-		inUse := l.start.End() < n.End() && n.End() <= l.end || l.end <= n.Pos() && n.End() <= l.rest
-		if inUse && (private && l.namesReader(n) || !private && l.mayRunOtherCode(n)) {
-			return n
-		}
-	}
-	return nil
-}
-
-func (l *loan) namesReader(n ast.Node) bool {
-	id, ok := n.(*ast.Ident)
-	if !ok || l.varOf(id) != l.vars[0] {
-		return false
-	}
-	method, ok := l.around(id).(*ast.SelectorExpr)
-	return !ok || !stillMethods[method.Sel.Name]
-}
-
-// mayRunOtherCode reports whether n calls, or waits for, code that might reach the reader.
-func (l *loan) mayRunOtherCode(n ast.Node) bool {
-	switch n := n.(type) {
-	case *ast.SendStmt:
 		return true
-	case *ast.UnaryExpr:
-		return n.Op == token.ARROW
-	case *ast.CallExpr:
-		fun, name := l.info.Types[n.Fun], l.callee(n)
-		isLastUse := copiers[name] && n.End() == l.end
-		return !fun.IsType() && !fun.IsBuiltin() && !lookers[name] && !trimmers[name] && !isLastUse &&
-			name != "errors.New" && !strings.HasPrefix(name, "strconv.")
-	}
-	e, _ := n.(ast.Expr)
-	if loop, ok := l.parent[n].(*ast.RangeStmt); ok && loop.X == e {
-		t := l.info.TypeOf(e).Underlying()
-		return !is[*types.Slice](t) && !is[*types.Basic](t)
 	}
 	return false
+}
+
+// isNewList reports whether a list began empty in this function, so that nobody else sees what is appended to it.
+func isNewList(list ssa.Value, seen map[ssa.Value]bool) bool {
+	if seen[list] {
+		return true
+	}
+	seen[list] = true
+	switch list := list.(type) {
+	case *ssa.Const, *ssa.MakeSlice, *ssa.Alloc:
+		return true
+	case *ssa.Slice:
+		return isNewList(list.X, seen)
+	case *ssa.Phi:
+		return !slices.ContainsFunc(list.Edges, func(edge ssa.Value) bool { return !isNewList(edge, seen) })
+	case *ssa.Call:
+		return calleeName(list.Common()) == "append" && isNewList(list.Call.Args[0], seen)
+	}
+	return false
+}
+
+// readBeforeUse returns a step that may read between the given one and a use of v, or nil.
+func (l loan) readBeforeUse(v ssa.Value, after ssa.Instruction) ssa.Instruction {
+	type visit struct {
+		block *ssa.BasicBlock
+		stale bool
+	}
+	seen := map[visit]bool{}
+	var walk func(block *ssa.BasicBlock, from int, read ssa.Instruction) ssa.Instruction
+	walk = func(block *ssa.BasicBlock, from int, read ssa.Instruction) ssa.Instruction {
+		for _, step := range block.Instrs[from:] {
+			store, _ := step.(*ssa.Store)
+			if value, _ := step.(ssa.Value); value == v || store != nil && store.Addr == v {
+				return nil // it gets a new value
+			}
+			if read != nil && !syntax.Is[*ssa.Phi](step) && usesBytes(step, v) {
+				return read
+			}
+			if read == nil && l.reads(step) {
+				read = step
+			}
+		}
+		for _, next := range block.Succs {
+			if read != nil && passesOn(block, next, v) {
+				return read
+			}
+			if key := (visit{next, read != nil}); !seen[key] {
+				seen[key] = true
+				if found := walk(next, 0, read); found != nil {
+					return found
+				}
+			}
+		}
+		return nil
+	}
+	if after == nil {
+		return walk(v.Parent().Blocks[0], 0, nil)
+	}
+	return walk(after.Block(), slices.Index(after.Block().Instrs, after)+1, nil)
+}
+
+func usesBytes(step ssa.Instruction, v ssa.Value) bool {
+	if call, ok := step.(*ssa.Call); ok && calleeName(call.Common()) == "len" {
+		return false
+	}
+	return slices.ContainsFunc(step.Operands(nil), func(operand *ssa.Value) bool { return *operand == v })
+}
+
+// passesOn reports whether a variable has v on the way from one block to the next.
+func passesOn(from, to *ssa.BasicBlock, v ssa.Value) bool {
+	return slices.ContainsFunc(to.Instrs, func(step ssa.Instruction) bool {
+		phi, ok := step.(*ssa.Phi)
+		return ok && phi.Edges[slices.Index(to.Preds, from)] == v
+	})
 }

@@ -1,4 +1,4 @@
-// Package swap decides which of a package's calls can move to poolio, and writes the edits.
+// Package swap decides which of a program's calls can move to poolio, and writes the edits.
 //
 // Every rule lists what is known to be safe. Whatever no rule knows is left.
 package swap
@@ -12,83 +12,101 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
 // Module is the path of poolio's module and of its main package.
 const Module = "github.com/poolio/poolio"
 
-// A Plan is what to do with one package.
-type Plan struct {
-	// Edits are to be applied all together. They leave formatting and unused imports to go fix.
-	Edits []analysis.TextEdit
-	Left  []Left
+// A Program is one package, or all those of a module. No file is in two of them.
+type Program struct {
+	Fset     *token.FileSet
+	Packages []Package
+
+	Dir, Path string // of the module, if it is whole
 }
 
-// A Left is a call that has a counterpart in poolio, and stays as it is.
-type Left struct {
+// A Package has been type-checked, with its tests.
+type Package struct {
+	Types *types.Package
+	Info  *types.Info
+	Files []*ast.File
+	Named bool // by the user. Any other changes only where it shares a variable with one that is.
+}
+
+// A Plan is what to do with a Program.
+type Plan struct {
+	Edits []analysis.TextEdit // in order. They are to be applied all together, and the files then formatted.
+
+	Swapped, Left []Call
+}
+
+// A Call is one that has a counterpart in poolio.
+type Call struct {
 	Pos  token.Pos
-	Call string // such as "bufio.NewReader"
-	Why  string
+	Name string // such as "bufio.NewReader"
+	Why  string // it is left
 }
 
 // The functions that have a counterpart of the same name. What a constructor returns changes its type too.
-var (
-	functions    = words("io.ReadAll os.ReadFile io.Copy encoding/json.Marshal")
-	constructors = words(`bufio.NewReader bufio.NewReaderSize bufio.NewWriter bufio.NewWriterSize
-		bufio.NewScanner bufio.NewReadWriter encoding/json.NewEncoder`)
+const (
+	functions = `io.ReadAll os.ReadFile io.Copy io/ioutil.ReadAll io/ioutil.ReadFile
+		encoding/json.Marshal encoding/json.MarshalIndent encoding/json.Unmarshal encoding/json.Valid`
+	constructors = buffering + " bufio.NewScanner bufio.NewReadWriter encoding/json.NewEncoder encoding/json.NewDecoder"
+	buffering    = "bufio.NewReader bufio.NewReaderSize bufio.NewWriter bufio.NewWriterSize"
 )
 
-// NewPlan examines the package of pass. Tests change only where they share a variable with the code that they test.
-func NewPlan(pass *analysis.Pass) (Plan, error) {
-	var plan Plan
-	if path := pass.Pkg.Path(); path == Module || strings.HasPrefix(path, Module+"/") {
-		return plan, nil
-	}
-	p, err := newIndex(pass)
+// NewPlan examines a program. Tests change only where they share a variable with the code that they test.
+func NewPlan(program Program) (plan Plan, err error) {
+	p, err := newIndex(program)
 	if err != nil {
 		return plan, err
 	}
-	edit := editor{index: p}
+	edit := &editor{index: p}
 	groups := map[*ast.CallExpr]*group{}
-	for _, file := range pass.Files {
-		if strings.HasSuffix(pass.Fset.File(file.Pos()).Name(), "_test.go") {
+	for id := range syntax.All[*ast.Ident](p.Tree) {
+		name := funcName(p.Info.Uses[id])
+		if !p.isNamedByUser(id) || !syntax.Among(name, functions) && !syntax.Among(name, constructors) {
 			continue
 		}
-		for n := range ast.Preorder(file) {
-			id, _ := n.(*ast.Ident)
-			name := funcName(p.info.Uses[id])
-			if !functions[name] && !constructors[name] {
-				continue
+		call := p.callOf(id)
+		why := p.whyNotEditable(call)
+		switch {
+		case why != "":
+		case syntax.Among(name, functions):
+			if why = p.whyNotFunction(call); why == "" {
+				edit.rename(qualified(call.Fun))
 			}
-			call := p.callOf(id)
-			why := p.whyNotEditable(call)
-			switch {
-			case why != "":
-			case functions[name]:
-				why = p.whyNotFunction(call)
-				if why == "" {
-					edit.rename(qualified(call.Fun))
-				}
-			case groups[call] != nil:
-				why = groups[call].why
-			default:
-				g := newGroup(p, call)
-				for _, member := range g.calls {
-					groups[member] = g
-				}
-				why = g.why
-				if why == "" {
-					g.rewrite(&edit)
-				}
+		case groups[call] != nil:
+			why = groups[call].why
+		default:
+			g := newGroup(p, call)
+			for _, member := range g.calls {
+				groups[member] = g
 			}
-			if why != "" {
-				plan.Left = append(plan.Left, Left{id.Pos(), shortName(name), why})
+			if why = g.why; why == "" {
+				g.rewrite(edit)
 			}
 		}
+		if c := (Call{id.Pos(), shortName(name), why}); why == "" {
+			plan.Swapped = append(plan.Swapped, c)
+		} else {
+			plan.Left = append(plan.Left, c)
+		}
 	}
-	plan.Edits = edit.finish()
-	slices.SortStableFunc(plan.Edits, func(a, b analysis.TextEdit) int { return cmp.Compare(a.Pos, b.Pos) })
-	return plan, nil
+	plan.Left = append(plan.Left, p.byHand()...)
+	slices.SortStableFunc(plan.Left, func(a, b Call) int {
+		return cmp.Or(cmp.Compare(p.fileName(a.Pos), p.fileName(b.Pos)), cmp.Compare(a.Pos, b.Pos))
+	})
+	plan.Edits, err = edit.finish()
+	return plan, err
+}
+
+// isNamedByUser reports whether n is in one of the packages to move, and in no test.
+func (p *index) isNamedByUser(n ast.Node) bool {
+	pkg := p.packageOf[syntax.Enclosing[*ast.File](p.Tree, n)]
+	return pkg.Named && !p.inTest(n.Pos()) && !strings.HasPrefix(pkg.Types.Path()+"/", Module+"/")
 }
 
 // whyNotEditable says why a call cannot be rewritten however it is used. A nil call is a function that is not called.
@@ -96,11 +114,11 @@ func (p *index) whyNotEditable(call *ast.CallExpr) string {
 	switch {
 	case call == nil:
 		return "it is used as a function value"
-	case ast.IsGenerated(enclosing[*ast.File](p, call)):
-		return "the file is generated"
+	case ast.IsGenerated(syntax.Enclosing[*ast.File](p.Tree, call)):
+		return "the file is generated, or uses cgo"
 	case qualified(call.Fun) == nil:
 		return "its package is imported with a dot"
-	case len(call.Args) == 1 && is[*types.Tuple](p.info.TypeOf(call.Args[0])):
+	case len(call.Args) == 1 && syntax.Is[*types.Tuple](p.Info.TypeOf(call.Args[0])):
 		return "its arguments are another call's results"
 	}
 	return ""
@@ -111,10 +129,11 @@ func (p *index) whyNotFunction(call *ast.CallExpr) string {
 	if p.runsOnce(call) {
 		return "it runs once, when the pool is cold"
 	}
-	first := p.info.TypeOf(call.Args[0])
+	first := p.Info.TypeOf(call.Args[0])
 	switch p.callee(call) {
 	case "io.Copy":
-		if copiesItself(p.info.TypeOf(call.Args[1]), "WriteTo") || copiesItself(first, "ReadFrom") || p.isNamed(call.Args[0], "io", "Discard") {
+		discards := p.isMember(call.Args[0], "io.Discard io/ioutil.Discard")
+		if copiesItself(p.Info.TypeOf(call.Args[1]), "WriteTo") || copiesItself(first, "ReadFrom") || discards {
 			return "one side does the copying, so there is no buffer to save"
 		}
 	case "encoding/json.Marshal":
@@ -133,12 +152,12 @@ func copiesItself(t types.Type, method string) bool {
 
 // runsOnce reports whether n is a part of the package's initialization, and in no loop or closure.
 func (p *index) runsOnce(n ast.Node) bool {
-	for ; n != nil; n = p.parent[n] {
-		switch n := n.(type) {
+	for outer := range p.Ancestors(n) {
+		switch outer := outer.(type) {
 		case *ast.ForStmt, *ast.RangeStmt, *ast.FuncLit:
 			return false
 		case *ast.FuncDecl:
-			return n.Recv == nil && n.Name.Name == "init"
+			return outer.Recv == nil && outer.Name.Name == "init"
 		}
 	}
 	return true

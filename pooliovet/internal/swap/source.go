@@ -2,75 +2,79 @@ package swap
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
-// largestSize is the most that a swapped constructor may ask for.
-const largestSize = 16 << 20
-
-// checkSize looks at the size that a constructor asks for.
-func (g *group) checkSize(call *ast.CallExpr) {
-	if len(call.Args) == 2 {
-		size := int64(0)
-		if value := g.info.Types[call.Args[1]].Value; value != nil {
-			size, _ = constant.Int64Val(constant.ToInt(value))
-		}
-		if size <= 0 || size > largestSize {
-			g.leave(call, "its size is not a constant from 1 B to 16 MiB")
-		}
-	}
-}
-
-// checkWrapped looks at what a constructor wraps, once all the uses are known.
+// checkWrapped looks at what a constructor wraps.
 func (g *group) checkWrapped(call *ast.CallExpr) {
-	made := g.info.TypeOf(call)
-	switch pointee(made) {
-	case "bufio.Reader", "bufio.Writer":
-		// Given its own type, bufio returns that very value. A second buffer could strand bytes or reorder them.
-		if g.mayBe(call.Args[0], made, map[*types.Var]bool{}) && !g.isSafeNested(call) {
-			g.leave(call, "it may be given a *%s, whose buffer bufio shares and poolio cannot", pointee(made))
+	if syntax.Among(g.callee(call), buffering) {
+		if g.addInner(call.Args[0], g.Info.TypeOf(call), map[*types.Var]bool{}) {
+			g.nested = call
 		}
-	case "bufio.Scanner":
-		if strings.HasPrefix(pointee(g.info.TypeOf(call.Args[0])), "bufio.") {
-			g.leave(call, "it reads from a bufio value, and would read further ahead of it")
-		}
+	} else if g.callee(call) == "bufio.NewScanner" && strings.HasPrefix(syntax.NameOf(g.Info.TypeOf(call.Args[0])), "bufio.") {
+		g.leave(call, "it reads from a bufio value, and would read further ahead of it")
 	}
 }
 
 // newWrappers return an interface that holds a type of their own.
-var newWrappers = words("io.LimitReader io.TeeReader io.MultiReader io.MultiWriter")
+const newWrappers = "io.LimitReader io.TeeReader io.MultiReader io.MultiWriter"
 
-// mayBe reports whether e can hold a value of the type buffered, or of poolio's counterpart.
-func (p *index) mayBe(e ast.Expr, buffered types.Type, seen map[*types.Var]bool) bool {
-	t := p.info.TypeOf(e)
-	if is[*types.Tuple](t) {
-		return true
-	}
+// addInner reports whether e can hold a value of the type buffered, and adds those that it is seen to. Over one that is
+// not seen, poolio's acts as one with it.
+func (g *group) addInner(e ast.Expr, buffered types.Type, seen map[*types.Var]bool) (may bool) {
+	t := g.typeOf(e)
 	methods, ok := t.Underlying().(*types.Interface)
-	if !ok {
-		return types.Identical(t, buffered) || strings.HasPrefix(pointee(t), Module+".")
-	}
-	if missing, _ := types.MissingMethod(buffered, methods, true); missing != nil {
-		return false
-	}
-	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok && newWrappers[p.callee(call)] {
-		return false
-	}
-	v := p.varOf(e)
-	if v == nil || p.whyHidden(v) != "" {
+	switch {
+	case types.Identical(t, buffered):
+		g.addSource(e)
 		return true
-	}
-	if seen[v] {
+	case !ok:
+		return syntax.Is[*types.Tuple](t) || strings.HasPrefix(syntax.NameOf(t), Module+".")
+	case !types.Satisfies(buffered, methods):
 		return false
+	}
+	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok && syntax.Among(g.callee(call), newWrappers) {
+		return false
+	}
+	if assertion, ok := ast.Unparen(e).(*ast.TypeAssertExpr); ok {
+		return g.addInner(assertion.X, buffered, seen)
+	}
+	v := g.varOf(e)
+	if v == nil || seen[v] {
+		return v == nil
 	}
 	seen[v] = true
-	return slices.ContainsFunc(p.from[v], func(source ast.Expr) bool { return p.mayBe(source, buffered, seen) })
+	for _, source := range g.from[v] {
+		may = g.addInner(source, buffered, seen) || may
+	}
+	return may || g.whyHidden(v) != ""
 }
 
-var leavesOffset = words("(*os.File).Close (*os.File).Name (*os.File).Stat")
+// checkReadLine leaves a reader whose source may fail in the middle of a line.
+func (g *group) checkReadLine(call *ast.CallExpr) {
+	if g.readLine != nil && syntax.NameOf(g.Info.TypeOf(call)) == "bufio.Reader" && (g.reset != nil || !g.onlyEnds(call.Args[0], map[*types.Var]bool{})) {
+		g.leave(g.readLine, "at a timeout or the like its ReadLine returns half a line as a whole one, and poolio's returns the error")
+	}
+}
+
+// onlyEnds reports whether e is a source that has no error but its end: memory, standard input or a file that was opened by name.
+func (p *index) onlyEnds(e ast.Expr, seen map[*types.Var]bool) bool {
+	call, _ := e.(*ast.CallExpr)
+	if call != nil && p.callee(call) == "os.Open" || p.isMember(e, "os.Stdin") ||
+		syntax.Among(syntax.NameOf(p.typeOf(e)), "bytes.Reader bytes.Buffer strings.Reader") {
+		return true
+	}
+	v := p.varOf(e)
+	if v == nil || seen[v] {
+		return v != nil
+	}
+	seen[v] = true
+	return p.whyHidden(v) == "" && !slices.ContainsFunc(p.from[v], func(source ast.Expr) bool { return !p.onlyEnds(source, seen) })
+}
 
 // isOwnFile reports whether e is a file that its function opens and that nothing else reads, so that reading further
 // ahead cannot show.
@@ -79,17 +83,11 @@ func (p *index) isOwnFile(e ast.Expr) bool {
 	if v == nil || v.Kind() != types.LocalVar || p.whyHidden(v) != "" || len(p.from[v]) != 1 {
 		return false
 	}
-	if open, ok := p.from[v][0].(*ast.CallExpr); !ok || p.callee(open) != "os.Open" || p.loopWithout(e, open) != nil {
+	if open, ok := p.from[v][0].(*ast.CallExpr); !ok || p.callee(open) != "os.Open" || p.repeats(e, open) {
 		return false
 	}
-	for _, read := range p.reads[v] {
-		if read == ast.Unparen(e) {
-			continue
-		}
-		call, ok := p.around(p.around(read)).(*ast.CallExpr)
-		if !ok || !leavesOffset[p.callee(call)] {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(p.reads[v], func(read ast.Expr) bool {
+		call, ok := p.user(p.user(read)).(*ast.CallExpr)
+		return read != ast.Unparen(e) && (!ok || !syntax.Among(p.callee(call), "(*os.File).Close (*os.File).Name (*os.File).Stat"))
+	})
 }

@@ -3,70 +3,113 @@ package swap
 import (
 	"go/ast"
 	"go/types"
-	"slices"
+	"strings"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
-// plainCallees take a reader or a writer as their first argument, and use only methods that behave as bufio's do.
-// None looks at the value's type, or hands the value on.
-var plainCallees = words(`fmt.Fprint fmt.Fprintf fmt.Fprintln fmt.Fscan fmt.Fscanf fmt.Fscanln
-	io.WriteString io.ReadFull io.ReadAtLeast
-	encoding/binary.Read encoding/binary.Write encoding/binary.ReadUvarint encoding/binary.ReadVarint`)
+// These use only methods that behave as bufio's do. None looks at the value's type.
+const (
+	plainWriters = `fmt.Fprint fmt.Fprintf fmt.Fprintln io.WriteString encoding/binary.Write
+		(*bytes.Buffer).WriteTo (*bytes.Reader).WriteTo (*strings.Reader).WriteTo (*strings.Replacer).WriteString
+		(*text/template.Template).Execute (*text/template.Template).ExecuteTemplate
+		(*html/template.Template).Execute (*html/template.Template).ExecuteTemplate`
+	plainReaders = `fmt.Fscan fmt.Fscanf fmt.Fscanln io.ReadFull io.ReadAtLeast
+		encoding/binary.Read encoding/binary.ReadUvarint encoding/binary.ReadVarint`
+	// streamers read to the end, or copy.
+	streamers = `io.ReadAll io/ioutil.ReadAll io.Copy io.CopyN io.CopyBuffer (*bytes.Buffer).ReadFrom
+		(*bufio.Writer).ReadFrom (*bufio.Reader).WriteTo ` + Module + ".ReadAll " + Module + ".Copy"
+	// keepers return a value that goes on using it.
+	keepers = newWrappers + ` encoding/json.NewEncoder encoding/json.NewDecoder encoding/gob.NewEncoder encoding/gob.NewDecoder
+		compress/gzip.NewWriter compress/gzip.NewWriterLevel compress/zlib.NewWriter compress/zlib.NewWriterLevel compress/flate.NewWriter ` +
+		Module + "/jsonbuf.NewEncoder " + Module + "/jsonbuf.NewDecoder"
+)
+
+func (g *group) checkReads(v *types.Var) {
+	for _, read := range g.reads[v] {
+		g.checkUse(read)
+	}
+	if v.Embedded() {
+		g.checkEmbedded(v)
+	}
+}
 
 // checkUse looks at what is done with e, which is one of the group's values.
 func (g *group) checkUse(e ast.Expr) {
-	if v := g.into[e]; v != nil {
-		if isInterface(v.Type()) {
-			g.follow(v, e)
-		} else {
-			g.addVar(v, e)
-		}
+	if v := g.into[e]; v != nil && isInterface(v.Type()) {
+		g.follow(v, e)
+		return
+	} else if v != nil {
+		g.addVar(v, e)
+		return
+	} else if g.dropped[e] {
 		return
 	}
-	switch user := g.around(e).(type) {
+	switch user, child := g.Around(e); user := user.(type) {
 	case *ast.ExprStmt:
 	case *ast.BinaryExpr:
-		if !g.info.Types[user.X].IsNil() && !g.info.Types[user.Y].IsNil() {
+		if !g.Info.Types[user.X].IsNil() && !g.Info.Types[user.Y].IsNil() {
 			g.leave(e, "it is compared with another value")
 		}
 	case *ast.SelectorExpr:
-		if g.isHalf(user) {
-			g.checkUse(user)
-		} else if call := g.callOf(user.Sel); call != nil {
-			g.checkMethod(user, call)
-		} else {
-			g.leave(e, "its %s is used as a value", user.Sel.Name)
-		}
+		g.checkSelector(user)
 	case *ast.CallExpr:
-		g.checkCallee(user, e)
+		g.checkCallee(user, syntax.Position(user.Args, child))
 	case *ast.TypeAssertExpr:
-		g.leave(e, "its type is examined")
+		g.checkAssertion(user)
 	default:
 		g.leave(e, "it goes where it cannot be followed")
 	}
 }
 
-// follow checks the uses of an interface variable that may hold one of the group's values.
-func (g *group) follow(v *types.Var, at ast.Node) {
-	if g.followed[v] || !g.isVisible(v, at) {
-		return
-	}
-	g.followed[v] = true
-	for _, read := range g.reads[v] {
-		g.checkUse(read)
+func (g *group) checkSelector(sel *ast.SelectorExpr) {
+	if g.wholeOf(sel) != nil {
+		g.checkUse(sel)
+	} else if call := g.callOf(sel.Sel); call != nil {
+		g.checkMethod(sel.Sel.Name, call)
+	} else {
+		g.leave(sel, "its %s is used as a value", sel.Sel.Name)
 	}
 }
 
-func (g *group) checkCallee(call *ast.CallExpr, argument ast.Expr) {
-	name := g.callee(call)
-	position := slices.IndexFunc(call.Args, func(e ast.Expr) bool { return ast.Unparen(e) == argument })
-	switch {
-	case name == "bufio.NewReadWriter":
+func (g *group) checkAssertion(e *ast.TypeAssertExpr) {
+	if e.Type == nil {
+		g.leave(e, "its type is examined")
+		return
+	}
+	t := g.typeOf(e)
+	switch methods, _ := t.Underlying().(*types.Interface); {
+	case syntax.Among(syntax.NameOf(t), swappedTypes):
+		g.addAssertion(e)
+	case isInterface(t) && !g.gainsOneOf(methods):
+		if !g.asserted[e] {
+			g.asserted[e] = true
+			g.checkUse(e)
+		}
+	case methods != nil || strings.HasPrefix(syntax.NameOf(t), Module):
+		g.leave(e, "its type is examined")
+	}
+}
+
+// follow checks the uses of an interface variable that may hold one of the group's values.
+func (g *group) follow(v *types.Var, at ast.Node) {
+	if !g.followed[v] && g.isVisible(v, at, g.whyReadsHidden(v)) {
+		g.followed[v] = true
+		g.checkReads(v)
+	}
+}
+
+func (g *group) checkCallee(call *ast.CallExpr, position int) {
+	switch name := g.callee(call); {
+	case name == "bufio.NewReadWriter" || syntax.Among(name, buffering):
 		g.addCall(call)
-	case position == 0 && plainCallees[name]:
+	case position == 0 && syntax.Among(name, plainWriters):
+	case position == 0 && syntax.Among(name, plainReaders):
 		g.noteRead(call)
-	case position == 0 && name == "io.ReadAll", position == 1 && name == "io.Copy":
+	case syntax.Among(name, streamers):
+		g.noteRead(call)
 		g.readsOn = true
-	case position == 0 && (name == "encoding/json.NewEncoder" || name == "encoding/json.NewDecoder"):
+	case syntax.Among(name, keepers):
 		g.wrapped, g.sized, g.readsOn = true, true, true
 	case name == "":
 		g.leave(call, "it goes to a conversion or a function value")
@@ -75,39 +118,47 @@ func (g *group) checkCallee(call *ast.CallExpr, argument ast.Expr) {
 	}
 }
 
-func (g *group) checkMethod(method *ast.SelectorExpr, call *ast.CallExpr) {
-	g.noteRead(call)
-	switch method.Sel.Name {
-	case "ReadByte", "ReadRune", "UnreadByte", "UnreadRune", "Discard", "Scan", "Text", "Err", "Buffer",
-		"Write", "WriteByte", "WriteRune", "WriteString", "Available", "Encode", "SetEscapeHTML", "SetIndent":
+// plainMethods behave as the standard ones do, whoever calls them.
+const plainMethods = `Read ReadByte ReadRune ReadString ReadBytes UnreadByte UnreadRune Discard WriteTo Size Buffered Scan Text Err Buffer
+	Write WriteByte WriteRune WriteString ReadFrom Available Flush Encode SetEscapeHTML SetIndent
+	Decode Token More InputOffset UseNumber DisallowUnknownFields`
+
+func (g *group) checkMethod(name string, call *ast.CallExpr) {
+	if !syntax.Among(name, "Bytes Text Err Size Buffered Available Flush Write WriteByte WriteRune WriteString") {
+		g.noteRead(call)
+	}
+	switch name {
 	case "Flush":
 		g.flushed = true
 	case "WriteTo":
 		g.readsOn = true
-	case "Read", "Size":
+	case "Read", "Size", "Buffered":
 		g.sized = true
 	case "ReadString", "ReadBytes":
 		g.longLines = true
-	case "Peek", "ReadSlice", "ReadLine", "Bytes":
-		g.sized = true
-		g.loans = append(g.loans, call)
-	case "Buffered":
-		if pointee(g.info.TypeOf(method.X)) != "bufio.Writer" {
-			g.leave(call, "Buffered shows how far it reads ahead, which differs on a connection")
-		}
+	case "Token":
+		g.tokens = true
+	case "Decode":
+		g.decodes = true
+	case "ReadLine":
+		g.readLine = call
+		fallthrough
+	case "Peek", "ReadSlice", "Bytes":
+		g.sized, g.loans = true, append(g.loans, call)
 	case "Split":
-		if !g.isNamed(call.Args[0], "bufio", "ScanLines") {
+		if !g.isMember(call.Args[0], "bufio.ScanLines") {
 			g.leave(call, "only lines are known to gain, and another split function may keep its bytes")
 		}
 	case "Reset":
-		g.leave(call, "it is reused with Reset, so there is no buffer to save")
+		g.reset, g.sized = call, true
 	default:
-		g.leave(call, "its %s may behave differently", method.Sel.Name)
+		if !syntax.Among(name, plainMethods) {
+			g.leave(call, "its %s may behave differently", name)
+		}
 	}
 }
 
 func (g *group) noteRead(call *ast.CallExpr) {
-	if g.loopWithout(call, g.calls[0]) != nil {
-		g.readsOn = true
-	}
+	g.reading[call.Lparen] = true
+	g.readsOn = g.readsOn || g.repeats(call, g.calls[0])
 }

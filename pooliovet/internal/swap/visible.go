@@ -1,143 +1,188 @@
 package swap
 
 import (
-	"fmt"
 	"go/ast"
-	"go/parser"
 	"go/token"
 	"go/types"
-	"strings"
+	"path/filepath"
+	"slices"
 
-	"golang.org/x/tools/go/analysis"
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
-// unseen is what is known of the code that this build leaves out: files under other build tags, and users of a linkname.
-type unseen struct {
-	mentions map[string]bool
-	declares map[string]bool // at the package's level
+// visibility has the ways to reach a variable that an index's reads and from do not show.
+type visibility struct {
+	unseen    unseen
+	public    map[*types.Var]bool
+	addressed map[*types.Var]bool
+	hidden    map[*types.Var]string // any other way
+
+	interfaceMethods map[string]bool
 }
 
-func readUnseen(pass *analysis.Pass) (unseen, error) {
-	u := unseen{map[string]bool{}, map[string]bool{}}
-	for _, name := range pass.IgnoredFiles {
-		if !strings.HasSuffix(name, ".go") {
-			continue
-		}
-		text, err := pass.ReadFile(name)
-		if err != nil {
-			return u, fmt.Errorf("reading a file of another build: %w", err)
-		}
-		// A template under "go:build ignore" may not parse. Whatever part of it does is enough.
-		file, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.SkipObjectResolution)
-		if file.Name.Name == pass.Pkg.Name() {
-			u.add(file)
-		}
+func (p *index) findHidden(program Program) (err error) {
+	p.visibility = visibility{
+		public: map[*types.Var]bool{}, addressed: map[*types.Var]bool{}, hidden: map[*types.Var]string{},
+		interfaceMethods: map[string]bool{"Hijack": true}, // which is often asked for in a function's body
 	}
-	for _, file := range pass.Files {
-		for _, comments := range file.Comments {
-			for _, comment := range comments.List {
-				if parts := strings.Fields(comment.Text); len(parts) > 1 && parts[0] == "//go:linkname" {
-					u.mentions[parts[1]] = true
+	p.findPublic(program)
+	for n := range syntax.All[ast.Node](p.Tree) {
+		p.addHidden(n)
+	}
+	for pkg := range allImports(program) {
+		for _, name := range pkg.Scope().Names() {
+			if methods, ok := pkg.Scope().Lookup(name).Type().Underlying().(*types.Interface); ok {
+				for method := range methods.Methods() {
+					p.interfaceMethods[method.Name()] = p.interfaceMethods[method.Name()] || method.Exported()
 				}
 			}
 		}
 	}
-	return u, nil
+	p.unseen, err = p.readUnseen(program)
+	return err
 }
 
-func (u unseen) add(file *ast.File) {
-	ast.PreorderStack(file, nil, func(n ast.Node, stack []ast.Node) bool {
-		if id, ok := n.(*ast.Ident); ok {
-			u.mentions[id.Name] = true
-			switch stack[len(stack)-1].(type) {
-			case *ast.FuncDecl, *ast.ValueSpec, *ast.TypeSpec:
-				u.declares[id.Name] = true
+func allImports(program Program) map[*types.Package]bool {
+	all := map[*types.Package]bool{}
+	var add func(*types.Package)
+	add = func(importer *types.Package) {
+		for _, pkg := range importer.Imports() {
+			if !all[pkg] {
+				all[pkg] = true
+				add(pkg)
 			}
 		}
-		return true
-	})
+	}
+	for _, pkg := range program.Packages {
+		add(pkg.Types)
+	}
+	return all
+}
+
+func (p *index) addHidden(n ast.Node) {
+	switch n := n.(type) {
+	case *ast.UnaryExpr:
+		if n.Op == token.AND {
+			p.addressed[p.varOf(n.X)] = true
+		}
+	case *ast.RangeStmt:
+		p.hidden[p.varOf(n.Key)] = "is set by a range"
+		p.hidden[p.varOf(n.Value)] = "is set by a range"
+	case *ast.Ident:
+		if f, ok := p.Info.Uses[n].(*types.Func); ok && p.callOf(n) == nil {
+			sig := f.Origin().Signature()
+			for _, list := range []*types.Tuple{sig.Params(), sig.Results()} {
+				for v := range list.Variables() {
+					p.hidden[p.same(v)] = "belongs to a function that is used as a value"
+				}
+			}
+		}
+	case *ast.InterfaceType:
+		for method := range p.Info.TypeOf(n).(*types.Interface).Methods() {
+			p.interfaceMethods[method.Name()] = true
+		}
+	}
 }
 
 const inOtherBuild = "may be used by a file under other build tags"
+
+// mentioned reports whether unseen code has a name of the package that pos is in.
+func (p *index) mentioned(pos token.Pos, how int, name string) bool {
+	return p.unseen.has(filepath.Dir(p.fset.Position(pos).Filename), how, name)
+}
+
+// whyReadsHidden says why the index may not have every read of v, or returns "". A parameter has no readers but its function.
+func (p *index) whyReadsHidden(v *types.Var) string {
+	if v.Kind() != types.ParamVar || p.declared[v] == nil || p.addressed[v] {
+		return p.whyHidden(v)
+	}
+	if f, ok := p.Function(p.declared[v]).(*ast.FuncDecl); ok && (f.Body == nil || p.mentioned(f.Pos(), declares, f.Name.Name)) {
+		return inOtherBuild
+	}
+	return ""
+}
 
 // whyHidden says why the index may not have every read and write of v, or returns "".
 func (p *index) whyHidden(v *types.Var) string {
 	declaration := p.declared[v]
 	switch {
-	case v.Embedded():
-		return "is embedded"
-	case v.Pkg() != p.pass.Pkg:
+	case p.pools.owners[v] != nil:
+		return p.whyContentsHidden(p.pools.owners[v])
+	case !p.isOwn(v):
 		return "belongs to another package"
+	case p.addressed[v]:
+		return "has its address taken"
 	case p.hidden[v] != "":
 		return p.hidden[v]
 	case declaration == nil:
 		return "cannot be followed"
-	case v.IsField() || v.Parent() == p.pass.Pkg.Scope():
-		if v.Exported() {
-			return "is exported"
-		}
-		if p.unseen.mentions[v.Name()] {
-			return inOtherBuild
-		}
-	}
-	if !is[*ast.Field](declaration) {
+	case p.public[v] && (v.IsField() || v.Kind() == types.PackageVar):
+		return "is exported"
+	case p.public[v]:
+		return "is in an exported signature"
+	case v.IsField() && p.mentioned(v.Pos(), selected, v.Name()), v.Kind() == types.PackageVar && p.mentioned(v.Pos(), named, v.Name()):
+		return inOtherBuild
+	case !syntax.Is[*ast.Field](declaration):
 		return ""
 	}
-	owner := p.parent[p.parent[declaration]]
+	owner := p.Parent(p.Parent(declaration))
 	if fields, ok := owner.(*ast.StructType); ok {
-		return p.whyFieldsHidden(fields)
+		return p.whyFieldHidden(v, fields)
 	}
-	f, ok := p.parent[owner].(*ast.FuncDecl)
+	f, ok := p.Parent(owner).(*ast.FuncDecl)
 	switch {
 	case !ok || f.Body == nil:
 		return "belongs to a function type or a closure"
-	case f.Name.IsExported():
-		return "is in an exported signature"
-	case p.unseen.mentions[f.Name.Name]:
+	case p.mentioned(f.Pos(), named, f.Name.Name):
 		return inOtherBuild
 	case f.Recv != nil && p.interfaceMethods[f.Name.Name]:
 		return "belongs to a method that an interface may need"
-	case v.Kind() == types.ResultVar && p.signature(f).Results().Len() > 1:
-		return "is one of several results"
 	}
 	return ""
 }
 
-// whyFieldsHidden looks for ways to set a struct's fields without naming them.
-func (p *index) whyFieldsHidden(fields *ast.StructType) string {
-	if spec, ok := p.parent[fields].(*ast.TypeSpec); ok && p.unseen.mentions[spec.Name.Name] {
+// whyFieldHidden looks for ways to set a struct's field without naming it.
+func (p *index) whyFieldHidden(v *types.Var, node *ast.StructType) string {
+	fields := p.Info.TypeOf(node).(*types.Struct)
+	all := slices.Collect(fields.Fields())
+	place := position(slices.IndexFunc(all, func(field *types.Var) bool { return p.same(field) == v }), len(all))
+	allExported := !slices.ContainsFunc(all, func(field *types.Var) bool { return !field.Exported() })
+	if p.mentioned(node.Pos(), literal, place) || allExported && p.unseen[mention{"", literal, place}] {
 		return inOtherBuild
 	}
-	for _, other := range p.structs {
-		if other != fields && sameNames(p.info.TypeOf(fields).(*types.Struct), p.info.TypeOf(other).(*types.Struct)) {
+	for other := range syntax.All[*ast.StructType](p.Tree) {
+		if other != node && p.mayConvert(node, other) {
 			return "is in a struct that may be converted to another"
 		}
 	}
+	for e := range syntax.All[*ast.CallExpr](p.Tree) { // such as to a struct of another module's
+		if p.Info.Types[e.Fun].IsType() && p.isStruct(e.Fun, fields) != p.isStruct(e.Args[0], fields) &&
+			syntax.Is[*types.Struct](syntax.Pointee(p.Info.TypeOf(e.Fun)).Underlying()) && !p.Info.Types[e.Args[0]].IsNil() {
+			return "is in a struct that is converted to another"
+		}
+	}
 	return ""
 }
 
-// sameNames does not compare the fields' types, since those of a generic struct vary.
-func sameNames(a, b *types.Struct) bool {
-	if a.NumFields() != b.NumFields() {
-		return false
+// isStruct reports whether e's type, or what that points to, has the very fields of s.
+func (p *index) isStruct(e ast.Expr, s *types.Struct) bool {
+	other, ok := syntax.Pointee(p.Info.TypeOf(e)).Underlying().(*types.Struct)
+	return ok && other.NumFields() > 0 && p.same(other.Field(0)) == p.same(s.Field(0))
+}
+
+// mayConvert reports whether a value of one struct may be assigned to the other, which needs one of them to have no name.
+// It does not compare the fields' types, since those of a generic struct vary.
+func (p *index) mayConvert(a, b *ast.StructType) bool {
+	hasName := func(s *ast.StructType) bool {
+		spec, ok := p.Parent(s).(*ast.TypeSpec)
+		return ok && !spec.Assign.IsValid() && spec.TypeParams == nil
 	}
-	for i := range a.NumFields() {
-		if a.Field(i).Name() != b.Field(i).Name() {
-			return false
-		}
-	}
-	return true
+	fields := func(s *ast.StructType) []*types.Var { return slices.Collect(p.Info.TypeOf(s).(*types.Struct).Fields()) }
+	return (!hasName(a) || !hasName(b)) && slices.EqualFunc(fields(a), fields(b), func(x, y *types.Var) bool { return x.Name() == y.Name() })
 }
 
 // isPrivate reports whether v is a local variable that no closure shares, so that no call can reach it.
 func (p *index) isPrivate(v *types.Var) bool {
-	if v.Kind() != types.LocalVar || p.whyHidden(v) != "" {
-		return false
-	}
-	for _, read := range p.reads[v] {
-		if p.function(read) != p.function(p.declared[v]) {
-			return false
-		}
-	}
-	return true
+	return v.Kind() == types.LocalVar && p.whyHidden(v) == "" &&
+		!slices.ContainsFunc(p.reads[v], func(read ast.Expr) bool { return p.Function(read) != p.Function(p.declared[v]) })
 }

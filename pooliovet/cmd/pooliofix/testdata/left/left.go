@@ -31,9 +31,7 @@ func Exported(c net.Conn) *bufio.Reader {
 
 type (
 	Public     struct{ Lines *bufio.Scanner }
-	embeds     struct{ *bufio.Scanner }
 	Tagged     struct{ tagged *bufio.Scanner }
-	tested     struct{ inTest *bufio.Scanner }
 	twin       struct{ same *bufio.Scanner }
 	twin2      struct{ same *bufio.Scanner }
 	pair       struct{ a, b *bufio.Scanner }
@@ -48,15 +46,9 @@ var _ interface{ take(*bufio.Scanner) } = taker{}
 
 func callback(*bufio.Scanner) {}
 
-func several(c net.Conn) (*bufio.Scanner, error) {
-	return bufio.NewScanner(c), nil // left: cannot be followed
-}
-
 func Holders(c net.Conn, theirs *bufio.Scanner, all []*bufio.Scanner) {
 	_ = Public{bufio.NewScanner(c)}              // left: is exported
-	_ = embeds{bufio.NewScanner(c)}              // left: is embedded
 	_ = Tagged{bufio.NewScanner(c)}              // left: other build tags
-	_ = tested{bufio.NewScanner(c)}              // left: exported signature
 	_ = generated{bufio.NewScanner(c)}           // left: generated
 	_ = twin2(twin{bufio.NewScanner(c)})         // left: converted
 	_ = pair{bufio.NewScanner(c), theirs}        // left: exported signature
@@ -76,8 +68,11 @@ func Holders(c net.Conn, theirs *bufio.Scanner, all []*bufio.Scanner) {
 }
 
 func sniff(r io.Reader) bool {
-	_, ok := r.(*bufio.Reader)
-	return ok
+	switch r.(type) {
+	case *bufio.Reader:
+		return true
+	}
+	return false
 }
 
 func Callees(c net.Conn) {
@@ -87,26 +82,21 @@ func Callees(c net.Conn) {
 }
 
 func wrap(r io.Reader) {
-	inner := bufio.NewReader(r) // left: may be given a *bufio.Reader
-	for {
+	for inner := bufio.NewReader(r); ; { // left: exported signature
 		inner.ReadByte()
 	}
 }
 
-func Nested(c net.Conn, w io.Writer) {
-	outer := bufio.NewReader(c) // left: goes to bufio.NewReader
-	wrap(outer)
+func Nested(c net.Conn, theirs *bufio.Reader) {
+	wrap(theirs)
+	outer := bufio.NewReader(c)                   // left: goes to bufio.NewScanner
 	for s := bufio.NewScanner(outer); s.Scan(); { // left: reads from a bufio value
 	}
-	bufio.NewWriter(w).Flush() // left: may be given a *bufio.Writer
 }
 
-func Methods(c net.Conn, size int) {
+func Methods(c net.Conn) {
 	bufio.NewReader(c).ReadByte()              // left: dropped
 	bufio.NewWriter(c).WriteByte(1)            // left: never flushed
-	bufio.NewWriterSize(c, size).Flush()       // left: not a constant
-	bufio.NewReader(c).Buffered()              // left: Buffered
-	bufio.NewReader(c).Reset(c)                // left: Reset
 	bufio.NewWriter(c).AvailableBuffer()       // left: AvailableBuffer
 	bufio.NewScanner(c).Split(bufio.ScanWords) // left: split function
 }
@@ -116,14 +106,14 @@ var kept []byte
 func keep(line []byte) { kept = line }
 
 func Kept(c net.Conn, lines [][]byte) {
-	for s := bufio.NewScanner(c); s.Scan(); { // left: may be kept
+	for s := bufio.NewScanner(c); s.Scan(); { // left: borrowed slice
 		lines = append(lines, s.Bytes())
 	}
 	for s := bufio.NewScanner(c); s.Scan(); { // left: may be kept
 		keep(bytes.TrimSpace(s.Bytes())[1:])
 	}
 	var last []byte
-	for s := bufio.NewScanner(c); s.Scan(); { // left: may be kept
+	for s := bufio.NewScanner(c); s.Scan(); { // left: later read
 		println(string(last))
 		last = s.Bytes()
 	}

@@ -2,51 +2,36 @@ package moved
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
 )
 
-func Deferred(out io.Writer, lines []string) {
+// Unflushed counts on its caller's buffer.
+func Unflushed(out io.Writer, lines []string) {
 	w := bufio.NewWriter(out)
-	defer w.Flush()
 	for _, line := range lines {
 		if line == "" {
 			return
 		}
 		fmt.Fprintln(w, line)
 	}
+	w.Flush()
 }
 
-func Checked(out io.Writer, lines []string) error {
-	w := bufio.NewWriter(out)
-	if len(lines) == 0 {
-		return nil
-	}
-	for _, line := range lines {
-		if line == "" {
-			return w.Flush()
-		}
-		if _, err := w.WriteString(line + "\n"); err != nil {
-			return fmt.Errorf("writing: %w", err)
-		}
-	}
-	return w.Flush()
-}
-
-func Upper(out io.Writer, in io.Reader) error {
+// FirstWords leaves the rest in its caller's buffer.
+func FirstWords(in io.Reader, n int) (words string) {
 	r := bufio.NewReader(in)
-	w := bufio.NewWriter(out)
-	defer w.Flush()
-	for {
-		line, err := r.ReadString('\n')
-		w.WriteString(strings.ToUpper(line))
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
+	for range n {
+		word, _ := r.ReadString(' ')
+		words += word
 	}
-	return nil
+	return words
+}
+
+func Both(text string) string {
+	outer := bufio.NewReader(strings.NewReader(text))
+	first := FirstWords(outer, 2)
+	rest, _ := outer.ReadString(0)
+	return first + "|" + rest
 }

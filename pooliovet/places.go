@@ -7,9 +7,11 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
-// This file answers questions about syntax that have nothing to do with poolio.
+// This file tells which variable or field an expression names.
 
 // local returns the variable of a function that e names, or nil.
 func (c *checker) local(e ast.Expr) *types.Var {
@@ -17,90 +19,31 @@ func (c *checker) local(e ast.Expr) *types.Var {
 	if !ok || id.Name == "_" {
 		return nil
 	}
-	v, ok := c.info.ObjectOf(id).(*types.Var)
+	v, ok := c.Info.ObjectOf(id).(*types.Var)
 	if !ok || v.IsField() || v.Pkg() == nil || v.Parent() == v.Pkg().Scope() {
 		return nil
 	}
 	return v
 }
 
-// parent returns the node round n, and its child that is n or n in brackets.
-func (c *checker) parent(n ast.Node) (parent, child ast.Node) {
-	for {
-		p := c.parents[n]
-		if _, ok := p.(*ast.ParenExpr); !ok {
-			return p, n
-		}
-		n = p
-	}
-}
-
-// function returns the innermost function that n is in, or nil.
-func (c *checker) function(n ast.Node) ast.Node {
-	for n = c.parents[n]; n != nil; n = c.parents[n] {
-		switch n.(type) {
-		case *ast.FuncDecl, *ast.FuncLit:
-			return n
-		}
-	}
-	return nil
-}
-
-func within(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n.End() }
-
-// sides returns those of an assignment or a declaration, and nothing for another node.
-func sides(n ast.Node) (left, right []ast.Expr) {
-	switch n := n.(type) {
-	case *ast.AssignStmt:
-		return n.Lhs, n.Rhs
-	case *ast.ValueSpec:
-		for _, name := range n.Names {
-			left = append(left, name)
-		}
-		return left, n.Values
-	}
-	return nil, nil
-}
-
-// source returns the expression that gives the ith of some values, and which of its results that is.
-func source(right []ast.Expr, i int) (e ast.Expr, result int) {
-	switch len(right) {
-	case 0:
-		return nil, 0
-	case 1:
-		return ast.Unparen(right[0]), i
-	}
-	return ast.Unparen(right[i]), 0
-}
-
-// position returns where child stands among some expressions, or -1.
-func position(list []ast.Expr, child ast.Node) int {
-	return slices.IndexFunc(list, func(e ast.Expr) bool { return e == child })
-}
-
 // target returns what a call's ith result is assigned to, or nil.
 func (c *checker) target(call *ast.CallExpr, i int) ast.Expr {
-	parent, child := c.parent(call)
-	left, right := sides(parent)
-	if at := position(right, child); at >= 0 && at+i < len(left) {
+	parent, child := c.Around(call)
+	left, right := syntax.Sides(parent)
+	if at := syntax.Position(right, child); at >= 0 && at+i < len(left) {
 		return left[at+i]
 	}
 	return nil
 }
 
-func isBlank(e ast.Expr) bool {
-	id, ok := e.(*ast.Ident)
-	return ok && id.Name == "_"
-}
-
 // assigns reports whether id is being declared or assigned to.
 func (c *checker) assigns(id *ast.Ident) bool {
-	parent, child := c.parent(id)
+	parent, child := c.Around(id)
 	if loop, ok := parent.(*ast.RangeStmt); ok {
 		return loop.X != child
 	}
-	left, _ := sides(parent)
-	return c.info.Defs[id] != nil || position(left, child) >= 0
+	left, _ := syntax.Sides(parent)
+	return c.Info.Defs[id] != nil || syntax.Position(left, child) >= 0
 }
 
 // A place is a variable or one of its fields, such as s.conn.r.
@@ -112,12 +55,12 @@ type place struct {
 func (c *checker) placeOf(e ast.Expr) place {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
-		if v, ok := c.info.ObjectOf(e).(*types.Var); ok {
+		if v, ok := c.Info.ObjectOf(e).(*types.Var); ok {
 			return place{v, e.Name}
 		}
 	case *ast.SelectorExpr:
 		if p := c.placeOf(e.X); p.root != nil {
-			if s := c.info.Selections[e]; s != nil {
+			if s := c.Info.Selections[e]; s != nil {
 				p = p.embedded(s.Recv(), s.Index())
 			}
 			return place{p.root, p.name + "." + e.Sel.Name}
@@ -133,15 +76,8 @@ func (c *checker) placeOf(e ast.Expr) place {
 // embedded returns the field of p, whose type is t, that the field or method at an index is promoted from.
 // So conn.Peek and conn.Reader.Peek are of one place.
 func (p place) embedded(t types.Type, index []int) place {
-	for _, i := range index[:len(index)-1] {
-		if pointer, ok := t.Underlying().(*types.Pointer); ok {
-			t = pointer.Elem()
-		}
-		fields, ok := t.Underlying().(*types.Struct)
-		if !ok {
-			return place{}
-		}
-		p.name, t = p.name+"."+fields.Field(i).Name(), fields.Field(i).Type()
+	for _, field := range syntax.Embedded(t, index) {
+		p.name += "." + field.Name()
 	}
 	return p
 }
@@ -154,7 +90,7 @@ func (p place) has(other place) bool {
 // receiverOf returns the place that a method is called on.
 func (c *checker) receiverOf(call *ast.CallExpr) place {
 	method, _ := ast.Unparen(call.Fun).(*ast.SelectorExpr)
-	if s := c.info.Selections[method]; s != nil && s.Kind() == types.MethodVal {
+	if s := c.Info.Selections[method]; s != nil && s.Kind() == types.MethodVal {
 		if p := c.placeOf(method.X); p.root != nil {
 			return p.embedded(s.Recv(), s.Index())
 		}
@@ -165,9 +101,9 @@ func (c *checker) receiverOf(call *ast.CallExpr) place {
 // readerIn returns the place whose Read method e has, and the type of that.
 func (c *checker) readerIn(e ast.Expr) (place, types.Type) {
 	if p := c.placeOf(e); p.root != nil {
-		found, index, _ := types.LookupFieldOrMethod(c.info.TypeOf(e), true, nil, "Read")
+		found, index, _ := types.LookupFieldOrMethod(c.Info.TypeOf(e), true, nil, "Read")
 		if read, ok := found.(*types.Func); ok && read.Signature().Recv() != nil {
-			return p.embedded(c.info.TypeOf(e), index), read.Signature().Recv().Type()
+			return p.embedded(c.Info.TypeOf(e), index), read.Signature().Recv().Type()
 		}
 	}
 	return place{}, types.Typ[types.Invalid]
@@ -176,58 +112,16 @@ func (c *checker) readerIn(e ast.Expr) (place, types.Type) {
 // valueOf returns what e was declared as, if it is a variable that is never assigned again, or else e.
 func (c *checker) valueOf(e ast.Expr) ast.Expr {
 	if mentions := c.mentions[c.local(e)]; len(mentions) > 0 && !slices.ContainsFunc(mentions[1:], c.assigns) {
-		left, right := sides(c.parents[mentions[0]])
-		if i := position(left, mentions[0]); i >= 0 && len(left) == len(right) {
+		left, right := syntax.Sides(c.Parent(mentions[0]))
+		if i := syntax.Position(left, mentions[0]); i >= 0 && len(left) == len(right) {
 			return ast.Unparen(right[i])
 		}
 	}
 	return ast.Unparen(e)
 }
 
-// contains reports whether in, which may be nil, has a node of type N that passes a test.
-func contains[N ast.Node](in ast.Node, test func(N) bool) bool {
-	if in == nil {
-		return false
-	}
-	for n := range ast.Preorder(in) {
-		if n, ok := n.(N); ok && test(n) {
-			return true
-		}
-	}
-	return false
-}
-
 func (c *checker) inTest(n ast.Node) bool {
 	return strings.HasSuffix(c.lineOf(n.Pos()).file, "_test.go")
-}
-
-// builtin returns the name of the built-in function that a call is of, or "".
-func (c *checker) builtin(call *ast.CallExpr) string {
-	if id, ok := ast.Unparen(call.Fun).(*ast.Ident); ok {
-		if b, ok := c.info.Uses[id].(*types.Builtin); ok {
-			return b.Name()
-		}
-	}
-	return ""
-}
-
-// results returns the types that a call gives.
-func (c *checker) results(call *ast.CallExpr) (list []types.Type) {
-	tuple, ok := c.info.TypeOf(call).(*types.Tuple)
-	if !ok {
-		return []types.Type{c.info.TypeOf(call)}
-	}
-	for v := range tuple.Variables() {
-		list = append(list, v.Type())
-	}
-	return list
-}
-
-func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
-
-func isFunc(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Signature)
-	return ok
 }
 
 func isBool(t types.Type) bool { return types.Identical(t.Underlying(), types.Typ[types.Bool]) }
@@ -238,7 +132,7 @@ func (c *checker) partOf(e ast.Expr) *types.Var {
 	case *ast.SelectorExpr:
 		return cmp.Or(c.local(e.X), c.partOf(e.X))
 	case *ast.IndexExpr:
-		if !isBytes(c.info.TypeOf(e.X)) {
+		if !syntax.IsBytes(c.Info.TypeOf(e.X)) {
 			return cmp.Or(c.local(e.X), c.partOf(e.X))
 		}
 	}
@@ -247,7 +141,7 @@ func (c *checker) partOf(e ast.Expr) *types.Var {
 
 // altered returns the lists and structs whose parts n itself may replace.
 func (c *checker) altered(n ast.Node) (list []*types.Var) {
-	parts, _ := sides(n)
+	parts, _ := syntax.Sides(n)
 	switch n := n.(type) {
 	case *ast.UnaryExpr:
 		if n.Op == token.AND {
@@ -256,7 +150,7 @@ func (c *checker) altered(n ast.Node) (list []*types.Var) {
 	case *ast.CallExpr:
 		parts = []ast.Expr{n.Fun}
 		for _, arg := range n.Args {
-			if _, pointer := c.info.TypeOf(arg).(*types.Pointer); pointer {
+			if _, pointer := c.Info.TypeOf(arg).(*types.Pointer); pointer {
 				list = append(list, c.local(arg))
 			}
 		}

@@ -1,5 +1,0 @@
-package left
-
-import "bufio"
-
-func (t tested) Scanner() *bufio.Scanner { return t.inTest }
