@@ -29,7 +29,7 @@ func topicRows() []row {
 func topicRivals(string) []rival {
 	topics, hub := fanout.NewTopics(fanout.Config{}), fanout.New(fanout.Config{})
 	for i := range 10_000 {
-		topics.Subscribe(fanout.Disconnect, fmt.Sprint("room/", i))
+		topics.Subscribe(fanout.Disconnect, fmt.Sprint("room/", i)) //pooliovet:ignore it stays idle for the whole run
 	}
 	msg := poolio.ViewOf(testio.Bytes(200))
 	delivering := func(subscribe func() *fanout.Subscription, publish func()) func(*measure.Consumer, int) {

@@ -20,11 +20,12 @@ var analyzer = &analysis.Analyzer{
 
 It reports:
   - a View or Block that is not released on some path, or is used after its Release;
-  - a spool.Buffer or the reader from an Open that is not closed, or is used after its Close;
+  - a subscription, a spool.Buffer or the reader from an Open that is not closed, or is used after its Close;
   - a release function from SetBody or BufferBody that is not called;
   - views from NextBatch that are never released, and a Pipe that can never end;
   - a slice from a ReadRange callback that outlives the call;
   - a borrowed slice that is used after the call that ends its life, even if a helper returned it;
+  - a borrowed slice or a View that ends while a field, a channel or a goroutine has it;
   - the Bytes of a local Buffer that are returned;
   - a local Writer, BatchWriter or ReadWriter that is never flushed or closed;
   - a Buffer as the body of an HTTP request, and borrowed bytes under http.ServeContent.
@@ -41,6 +42,8 @@ type checker struct {
 	*analysis.Pass
 	*syntax.Tree
 	mentions  map[*types.Var][]*ast.Ident // in the order of the source
+	fields    map[place]*types.Var        // that stand for them
+	places    map[*types.Var]place        // the reverse
 	bodies    map[*types.Func]*ast.FuncDecl
 	summaries map[*types.Func]*summary
 	lendings  map[*types.Func]lending
@@ -62,6 +65,7 @@ func run(pass *analysis.Pass) (any, error) {
 		Pass: pass, Tree: syntax.NewTree(pass.Files, pass.TypesInfo), mentions: map[*types.Var][]*ast.Ident{},
 		bodies: map[*types.Func]*ast.FuncDecl{}, summaries: map[*types.Func]*summary{},
 		lendings: map[*types.Func]lending{}, graphs: pass.ResultOf[ctrlflow.Analyzer].(*ctrlflow.CFGs),
+		fields: map[place]*types.Var{}, places: map[*types.Var]place{},
 		silent: map[line]bool{}, reported: map[token.Pos]bool{},
 	}
 	for _, file := range pass.Files {

@@ -56,6 +56,7 @@ var enders = map[string]string{
 // openers has the calls whose first result must be closed, or called if it is a function, and its name in a report.
 var openers = map[string]string{
 	"poolio.Open": "reader", "spool.Open": "reader", "spool.New": "spool.Buffer",
+	"fanout.Subscribe": "subscription", "fanout.SubscribeAfter": "subscription",
 	"httpbuf.SetBody": "function", "httpbuf.BufferBody": "function",
 }
 
@@ -148,12 +149,20 @@ func (e callee) isAbstract() bool {
 func (e callee) reads() int {
 	switch {
 	case (e.isPlain("io") || e.isPlain(module)) && syntax.Among(e.name, "ReadAll ReadFull ReadAtLeast ReadView"),
-		e.isPlain("encoding/binary") && syntax.Among(e.name, "Read ReadUvarint ReadVarint"):
+		e.isPlain("encoding/binary") && syntax.Among(e.name, "Read ReadUvarint ReadVarint"),
+		e.isPlain(module+"/httpbuf") && e.name == "ReadHead":
 		return 0
 	case (e.isPlain("io") || e.isPlain(module)) && syntax.Among(e.name, "Copy CopyN CopyBuffer AppendAll"):
 		return 1
 	}
 	return -1
+}
+
+// keepsToItself reports whether e changes none of its caller's fields, and waits for none of its goroutines.
+func (e callee) keepsToItself() bool {
+	return e.pkg == module && !syntax.Among(e.of, "PipeReader PipeWriter") || e.reads() >= 0 ||
+		syntax.Among(e.pkg, "bytes strings strconv errors fmt log math time unicode/utf8 encoding/binary encoding/hex") ||
+		e.pkg == "sync" && e.name == "Add" || e.name == "Write" && syntax.Among(e.pkg, "io net os bufio")
 }
 
 // cuts reports whether e's results that are slices are parts of its first argument.

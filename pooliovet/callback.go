@@ -159,10 +159,7 @@ func (b callback) waitsAfter(statement ast.Node) bool {
 
 func (b callback) waits(in ast.Node, from token.Pos) bool {
 	for n := range ast.Preorder(in) {
-		receive, _ := n.(*ast.UnaryExpr)
-		method, _ := n.(*ast.SelectorExpr)
-		_, deferred := b.Parent(b.Parent(n)).(*ast.DeferStmt)
-		if (n.Pos() >= from || deferred) && (receive != nil && receive.Op == token.ARROW || method != nil && method.Sel.Name == "Wait") {
+		if _, ok := n.(ast.Stmt); ok && (n.Pos() >= from || syntax.Is[*ast.DeferStmt](n)) && waitsIn(n) {
 			return true
 		}
 	}

@@ -11,7 +11,8 @@ import (
 
 // opens reports whether a call's ith result is such a holder.
 func (c *checker) opens(call *ast.CallExpr, i int) bool {
-	return i == 0 && c.calleeOf(call).opens() != ""
+	what := c.calleeOf(call).opens()
+	return i == 0 && what != "" && (what != "subscription" || !c.mayDropSubscription(call))
 }
 
 // closedBy returns the open holder that a call is the Close of, or nil.
@@ -24,17 +25,17 @@ func (w *walk) closedBy(call *ast.CallExpr) *types.Var {
 	return nil
 }
 
-func (w *walk) mentionClosed(v *types.Var, id *ast.Ident) {
+func (w *walk) mentionClosed(v *types.Var, id ast.Expr) {
 	fails := false
 	switch parent, child := w.Around(id); parent := parent.(type) {
 	case *ast.SelectorExpr:
-		fails = syntax.Among(parent.Sel.Name, "Open Read ReadFrom Write")
+		fails = syntax.Among(parent.Sel.Name, "Next NextBatch Open Read ReadFrom Write WriteTo")
 	case *ast.CallExpr:
 		e, i := w.calleeOf(parent), syntax.Position(parent.Args, child)
 		fails = i >= 0 && e.reads() == i || e.takesWriter(i) || e.servesContent()
 	}
 	if fails {
-		w.report(id, "%s is used after its Close on line %d: close it later", id.Name, w.lineOf(w.holders[v].at.Pos()).number)
+		w.report(id, "%s is used after its Close on line %d: close it later", v.Name(), w.lineOf(w.holders[v].at.Pos()).number)
 		delete(w.holders, v)
 	}
 }

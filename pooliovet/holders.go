@@ -90,7 +90,7 @@ func (w *walk) leaveLoop(loop ast.Stmt) {
 	})
 }
 
-func (w *walk) mentionHolder(v *types.Var, id *ast.Ident) {
+func (w *walk) mentionHolder(v *types.Var, id ast.Expr) {
 	h, r := w.holders[v], w.roleOf(id)
 	switch {
 	case h.owed() && r != used:
@@ -102,15 +102,15 @@ func (w *walk) mentionHolder(v *types.Var, id *ast.Ident) {
 		w.mentionClosed(v, id)
 	case h.status == released && !w.harmlessAfterRelease(id):
 		w.report(id, "%s is used after its %s on line %d: release it later, or keep a Clone",
-			id.Name, w.calleeOf(h.at).name, w.lineOf(h.at.Pos()).number)
+			v.Name(), w.calleeOf(h.at).name, w.lineOf(h.at.Pos()).number)
 		delete(w.holders, v)
 	case r == returned && w.deferred[w.placeOf(id)] && !w.harmlessAfterRelease(id):
-		w.report(id, "%s is returned, and its deferred Release ends it first: return %[1]s.Clone(), or do not defer", id.Name)
+		w.report(id, "%s is returned, and its deferred Release ends it first: return %[1]s.Clone(), or do not defer", v.Name())
 	}
 }
 
 // harmlessAfterRelease reports whether a mention is a Release or a Released, or a result beside one that may be an error.
-func (w *walk) harmlessAfterRelease(id *ast.Ident) bool {
+func (w *walk) harmlessAfterRelease(id ast.Expr) bool {
 	switch parent, _ := w.Around(id); parent := parent.(type) {
 	case *ast.SelectorExpr:
 		return syntax.Among(parent.Sel.Name, "Release Released")
@@ -123,7 +123,8 @@ func (w *walk) harmlessAfterRelease(id *ast.Ident) bool {
 
 func (w *walk) releaseAt(call *ast.CallExpr) {
 	if e := w.calleeOf(call); e.releases() {
-		if v := w.local(e.receiver); v != nil && isHandle(v.Type()) && w.followed(v, assigned) {
+		w.endShares(w.receiverOf(call), call)
+		if v := w.variable(e.receiver); v != nil && isHandle(v.Type()) && w.followed(v, assigned) {
 			w.holders[v] = holder{status: released, at: call}
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
-	"slices"
 
 	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
@@ -43,7 +42,7 @@ func (w *walk) loanIn(e ast.Expr, result int) (found loan) {
 			if l := w.loanFrom(call, result); l.from != nil {
 				found = l
 			}
-		} else if l := w.loans[w.local(part)]; l.from != nil && l.end == nil {
+		} else if l := w.loans[w.variable(part)]; l.from != nil && l.end == nil {
 			found = l
 		}
 	})
@@ -53,7 +52,7 @@ func (w *walk) loanIn(e ast.Expr, result int) (found loan) {
 // bytesIn calls f for each variable or call whose bytes one of e's results has, uncopied.
 func (c *checker) bytesIn(e ast.Expr, result int, f func(part ast.Expr, result int)) {
 	switch e := ast.Unparen(e).(type) {
-	case *ast.Ident:
+	case *ast.Ident, *ast.SelectorExpr:
 		f(e, 0)
 	case *ast.SliceExpr:
 		if size := c.Info.Types[e.Max].Value; !isZero(size) && (syntax.IsBytes(c.Info.TypeOf(e)) || !isZero(c.Info.Types[e.High].Value)) {
@@ -136,6 +135,7 @@ func (w *walk) endLoans(owner place, call *ast.CallExpr) {
 	if _, ok := w.argumentOf(owner); ok && w.calleeOf(call).name != "Peek" {
 		w.ended[owner] = true
 	}
+	w.endShares(owner, call)
 	for v, l := range w.loans {
 		if l.owner == owner && l.end == nil {
 			l.end = call
@@ -151,8 +151,9 @@ func (w *walk) asksBuffered() bool {
 	})
 }
 
-func (w *walk) mentionLoan(v *types.Var, id *ast.Ident) {
-	if w.loans[v].end != nil && w.touches(id) {
+func (w *walk) mentionLoan(v *types.Var, id ast.Expr) {
+	// A list in a field grows for somebody to read later.
+	if w.loans[v].end != nil && (w.touches(id) || v.IsField() && w.grows(id)) {
 		w.reportStale(id, v)
 	}
 }
@@ -177,13 +178,10 @@ func (w *walk) mend(l loan) string {
 }
 
 // touches reports whether a mention surely reaches a variable's borrowed bytes.
-func (w *walk) touches(id *ast.Ident) bool {
-	parent, child := w.Around(id)
-	switch parent := parent.(type) {
+func (w *walk) touches(id ast.Expr) bool {
+	switch parent, _ := w.Around(id); parent := parent.(type) {
 	case *ast.CallExpr:
-		// Adding to a list reads none of it.
-		grows := w.Builtin(parent) == "append" && parent.Args[0] == child && !syntax.IsBytes(w.Info.TypeOf(id))
-		return !grows && !syntax.Among(w.Builtin(parent), "len cap clear")
+		return !w.grows(id) && !syntax.Among(w.Builtin(parent), "len cap clear")
 	case *ast.RangeStmt:
 		return parent.Value != nil && !syntax.IsBlank(parent.Value)
 	case *ast.SliceExpr:
@@ -192,6 +190,13 @@ func (w *walk) touches(id *ast.Ident) bool {
 		return false
 	}
 	return true
+}
+
+// grows reports whether a mention adds to a list, which reads none of it.
+func (w *walk) grows(list ast.Expr) bool {
+	parent, child := w.Around(list)
+	call, ok := parent.(*ast.CallExpr)
+	return ok && w.Builtin(call) == "append" && call.Args[0] == child && !syntax.IsBytes(w.Info.TypeOf(list))
 }
 
 func (w *walk) checkReturnedLoans(ret *ast.ReturnStmt) {
@@ -207,6 +212,8 @@ func (w *walk) checkReturnedLoans(ret *ast.ReturnStmt) {
 			w.reportStale(ret, v)
 		} else if l := w.loanIn(e, 0); l.of == "Buffer" && w.calleeOf(l.from).name == "Bytes" && w.isOwnBuffer(l.owner) {
 			w.report(ret, "this returns bytes borrowed from the local Buffer %s, which does not outlive the function: return %[1]s.Detach()", l.owner.name)
+		} else if l.of == "Event" {
+			w.report(ret, "this returns an event's Data, whose life ends with the loop: return a copy")
 		} else if l.from != nil && w.deferred[l.owner] {
 			w.report(ret, "this returns bytes borrowed from %s, whose life the deferred call on %s ends first: return a copy",
 				types.ExprString(l.from.Fun), l.owner.name)
@@ -220,7 +227,7 @@ func (w *walk) isOwnBuffer(p place) bool {
 	if v == nil || v.Kind() != types.LocalVar || typeName(v.Type()) != "Buffer" || !syntax.Within(w.fn, v.Pos()) {
 		return false
 	}
-	if !w.deferred[p] && (!w.onlyIn(v, assigned, used, ended) || slices.ContainsFunc(w.mentions[v][1:], w.assigns)) {
+	if !w.deferred[p] && (!w.onlyIn(v, assigned, used, ended) || w.isAssignedAgain(v)) {
 		return false
 	}
 	switch value := w.valueOf(w.mentions[v][0]).(type) {

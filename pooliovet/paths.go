@@ -25,6 +25,7 @@ const maxSteps = 20_000
 type state struct {
 	holders  map[*types.Var]holder
 	loans    map[*types.Var]loan
+	shares   map[ast.Node]share
 	deferred map[place]bool                // whose Release is
 	ended    map[place]bool                // the arguments whose loans have been
 	facts    map[string]bool               // the conditions that are known
@@ -33,7 +34,7 @@ type state struct {
 
 func (s state) clone() state {
 	return state{
-		maps.Clone(s.holders), maps.Clone(s.loans), maps.Clone(s.deferred), maps.Clone(s.ended),
+		maps.Clone(s.holders), maps.Clone(s.loans), maps.Clone(s.shares), maps.Clone(s.deferred), maps.Clone(s.ended),
 		maps.Clone(s.facts), maps.Clone(s.values),
 	}
 }
@@ -45,6 +46,9 @@ func (s state) key() string {
 	}
 	for v, l := range s.loans {
 		parts = append(parts, fmt.Sprintf("l%p %p %p", v, l.from, l.end))
+	}
+	for at := range s.shares {
+		parts = append(parts, fmt.Sprintf("s%p", at))
 	}
 	for p := range s.deferred {
 		parts = append(parts, "d"+p.name)
@@ -87,7 +91,7 @@ func (c *checker) followPaths(fn ast.Node, graph *cfg.CFG) lending {
 	w := &walk{checker: c, fn: fn}
 	w.countConditions(graph)
 	start := state{
-		map[*types.Var]holder{}, map[*types.Var]loan{}, map[place]bool{}, map[place]bool{},
+		map[*types.Var]holder{}, map[*types.Var]loan{}, map[ast.Node]share{}, map[place]bool{}, map[place]bool{},
 		map[string]bool{}, map[*types.Var]constant.Value{},
 	}
 	queue := []step{{graph.Blocks[0], start}}
@@ -127,12 +131,19 @@ func (c *checker) concerned(fn ast.Node) bool {
 func (w *walk) pass(block *cfg.Block) bool {
 	switch block.Kind {
 	case cfg.KindRangeLoop:
-		if call, ok := ast.Unparen(block.Stmt.(*ast.RangeStmt).X).(*ast.CallExpr); ok && w.calleeOf(call).of == "Reader" {
+		loop := block.Stmt.(*ast.RangeStmt)
+		if call, ok := ast.Unparen(loop.X).(*ast.CallExpr); ok && w.calleeOf(call).of == "Reader" {
 			w.endLoans(w.receiverOf(call), call) // Lines reads before each turn, and to find its end
+		} else if syntax.Is[*types.Chan](w.Info.TypeOf(loop.X).Underlying()) {
+			w.wait()
 		}
+		w.endEvent(loop)
 	case cfg.KindRangeBody:
 		w.turn(block.Stmt.(*ast.RangeStmt))
 	case cfg.KindRangeDone, cfg.KindForDone:
+		if loop, ok := block.Stmt.(*ast.RangeStmt); ok {
+			w.endEvent(loop)
+		}
 		w.leaveLoop(block.Stmt)
 	case cfg.KindSelectCaseBody:
 		w.step(block.Stmt.(*ast.CommClause).Comm)
@@ -160,6 +171,11 @@ func (w *walk) step(n ast.Node) bool {
 	case *ast.GoStmt:
 		w.evaluate(n.Call.Fun)
 		w.evaluateAll(n.Call.Args)
+		w.start(append([]ast.Expr{n.Call.Fun}, n.Call.Args...)...)
+	case *ast.SendStmt:
+		w.evaluate(n)
+		w.wait()
+		w.share(n.Value, "sent on a channel")
 	case *ast.IncDecStmt:
 		w.evaluate(n.X)
 		w.overwrite(n.X)
@@ -167,6 +183,8 @@ func (w *walk) step(n ast.Node) bool {
 		w.evaluateAll(n.Results)
 		w.checkReturnedLoans(n)
 		w.checkHoldersAt(n)
+		w.checkFieldsAt(n)
+		w.checkSharesAt()
 		w.noteExit(n)
 	case *ast.ExprStmt:
 		w.evaluate(n)
@@ -195,11 +213,16 @@ func (w *walk) evaluate(n ast.Node) {
 		case *ast.FuncLit:
 			return false
 		case *ast.UnaryExpr:
-			w.dropAltered(n)
-		case *ast.Ident:
-			if v := w.local(n); v != nil && !w.assigns(n) {
-				w.mentionHolder(v, n)
-				w.mentionLoan(v, n)
+			if w.dropAltered(n); n.Op == token.ARROW {
+				w.wait()
+			} else if n.Op == token.AND {
+				w.forgetFields(w.placeOf(n).has)
+			}
+		case *ast.Ident, *ast.SelectorExpr:
+			e := n.(ast.Expr)
+			if v := w.variable(e); v != nil && !w.assigns(e) {
+				w.mentionHolder(v, e)
+				w.mentionLoan(v, e)
 			}
 		case *ast.CallExpr:
 			closed := w.closedBy(n)
@@ -209,6 +232,11 @@ func (w *walk) evaluate(n ast.Node) {
 				w.holders[closed] = holder{status: released, at: n}
 			}
 			w.dropAltered(n)
+			if w.calleeOf(n).name == "Go" && len(n.Args) == 1 { // of a WaitGroup or the like
+				w.start(n.Args...)
+			} else {
+				w.runOtherCode(n)
+			}
 			w.releaseAt(n)
 			w.endLoansAt(n)
 			return false
@@ -236,11 +264,13 @@ func (w *walk) assign(n ast.Node) {
 	for i, e := range left {
 		value, result := syntax.Source(right, i)
 		w.learn(e, value)
-		if v := w.local(e); v != nil && loans[i].from != nil && w.followed(v, assigned) {
+		if v := w.variable(e); v != nil && loans[i].from != nil && w.followed(v, assigned) {
 			w.loans[v] = loans[i]
 		}
+		w.storeView(e, value)
 		if call, ok := value.(*ast.CallExpr); ok {
 			w.receive(e, call, result)
+			w.readSubscription(call)
 		}
 	}
 }
@@ -252,6 +282,7 @@ func (w *walk) turn(loop *ast.RangeStmt) {
 			w.overwrite(e)
 		}
 	}
+	w.lendEvent(loop)
 	if l, v := w.loanIn(loop.X, 0), w.local(loop.Value); l.from != nil && v != nil && syntax.IsSlice(v.Type()) {
 		w.loans[v] = l
 	}
@@ -269,7 +300,9 @@ func (w *walk) overwrite(e ast.Expr) {
 		delete(w.values, v)
 		delete(w.loans, v)
 	}
+	w.overwriteFields(e)
 	if p := w.placeOf(e); p.root != nil {
+		maps.DeleteFunc(w.shares, func(_ ast.Node, s share) bool { return p.has(s.view) || p.has(s.loan.owner) })
 		maps.DeleteFunc(w.loans, func(_ *types.Var, l loan) bool { return l.end == nil && p.has(l.owner) })
 		maps.DeleteFunc(w.deferred, func(owner place, _ bool) bool { return p.has(owner) })
 		w.forget(p)
@@ -277,9 +310,9 @@ func (w *walk) overwrite(e ast.Expr) {
 }
 
 // followed reports whether this function's own statements are all that can give v a role: its address
-// is not taken, and no other function mentions it in that role.
+// is not taken, and no other function mentions it in that role. A field is followed for as long as that is so.
 func (w *walk) followed(v *types.Var, roles ...role) bool {
-	return syntax.Within(w.fn, v.Pos()) && !slices.ContainsFunc(w.mentions[v], func(id *ast.Ident) bool {
+	return v.IsField() || syntax.Within(w.fn, v.Pos()) && !slices.ContainsFunc(w.mentions[v], func(id *ast.Ident) bool {
 		parent, _ := w.Around(id)
 		unary, _ := parent.(*ast.UnaryExpr)
 		return unary != nil && unary.Op == token.AND || w.Function(id) != w.fn && slices.Contains(roles, w.roleOf(id))

@@ -24,7 +24,7 @@ func (c *checker) checkPipe(call *ast.CallExpr) {
 }
 
 func (c *checker) neverClosed(v *types.Var) bool {
-	return v != nil && v.Kind() == types.LocalVar && c.onlyIn(v, assigned, used) && !slices.ContainsFunc(c.mentions[v][1:], c.assigns)
+	return v != nil && v.Kind() == types.LocalVar && c.onlyIn(v, assigned, used) && !c.isAssignedAgain(v)
 }
 
 // isDrained reports whether a mention of a reader reads it to its end.

@@ -36,14 +36,19 @@ func (c *checker) target(call *ast.CallExpr, i int) ast.Expr {
 	return nil
 }
 
-// assigns reports whether id is being declared or assigned to.
-func (c *checker) assigns(id *ast.Ident) bool {
-	parent, child := c.Around(id)
+// assigns reports whether e is being declared or assigned to.
+func (c *checker) assigns(e ast.Expr) bool {
+	parent, child := c.Around(e)
 	if loop, ok := parent.(*ast.RangeStmt); ok {
 		return loop.X != child
 	}
 	left, _ := syntax.Sides(parent)
+	id, _ := e.(*ast.Ident)
 	return c.Info.Defs[id] != nil || syntax.Position(left, child) >= 0
+}
+
+func (c *checker) isAssignedAgain(v *types.Var) bool {
+	return slices.ContainsFunc(c.mentions[v][1:], func(id *ast.Ident) bool { return c.assigns(id) })
 }
 
 // A place is a variable or one of its fields, such as s.conn.r.
@@ -111,7 +116,7 @@ func (c *checker) readerIn(e ast.Expr) (place, types.Type) {
 
 // valueOf returns what e was declared as, if it is a variable that is never assigned again, or else e.
 func (c *checker) valueOf(e ast.Expr) ast.Expr {
-	if mentions := c.mentions[c.local(e)]; len(mentions) > 0 && !slices.ContainsFunc(mentions[1:], c.assigns) {
+	if mentions := c.mentions[c.local(e)]; len(mentions) > 0 && !c.isAssignedAgain(c.local(e)) {
 		left, right := syntax.Sides(c.Parent(mentions[0]))
 		if i := syntax.Position(left, mentions[0]); i >= 0 && len(left) == len(right) {
 			return ast.Unparen(right[i])

@@ -23,7 +23,7 @@ const (
 
 // roleOf returns the role of an expression that is a handle or a writer.
 func (c *checker) roleOf(e ast.Expr) role {
-	if id, ok := e.(*ast.Ident); ok && c.assigns(id) {
+	if c.assigns(e) {
 		return assigned
 	}
 	switch parent, child := c.Around(e); parent := parent.(type) {
@@ -51,6 +51,9 @@ func (c *checker) roleOf(e ast.Expr) role {
 
 func (c *checker) roleInMethod(method *ast.SelectorExpr) role {
 	ends := cmp.Or(enders[typeName(c.Info.TypeOf(method.X))], "Flush Close")
+	if isSubscription(c.Info.TypeOf(method.X)) {
+		ends = "Close WriteTo Done Err"
+	}
 	parent, child := c.Around(method)
 	call, ok := parent.(*ast.CallExpr)
 	switch {
