@@ -160,9 +160,9 @@ func (e callee) reads() int {
 
 // keepsToItself reports whether e changes none of its caller's fields, and waits for none of its goroutines.
 func (e callee) keepsToItself() bool {
-	return e.pkg == module && !syntax.Among(e.of, "PipeReader PipeWriter") || e.reads() >= 0 ||
+	return e.pkg == module && !syntax.Among(e.of, "PipeReader PipeWriter") ||
 		syntax.Among(e.pkg, "bytes strings strconv errors fmt log math time unicode/utf8 encoding/binary encoding/hex") ||
-		e.pkg == "sync" && e.name == "Add" || e.name == "Write" && syntax.Among(e.pkg, "io net os bufio")
+		e.pkg == "sync" && syntax.Among(e.name, "Add Unlock") || e.name == "Write" && syntax.Among(e.pkg, "io net os bufio")
 }
 
 // cuts reports whether e's results that are slices are parts of its first argument.

@@ -3,6 +3,8 @@ package main
 import (
 	"go/ast"
 	"go/types"
+
+	"github.com/poolio/poolio/pooliovet/internal/syntax"
 )
 
 // This file has the loan of a loop over sse.Read: an event's Data lives until the loop turns or ends.
@@ -19,7 +21,9 @@ func (w *walk) eventsOf(loop *ast.RangeStmt) (*types.Var, loan) {
 func (w *walk) lendEvent(loop *ast.RangeStmt) {
 	if v, l := w.eventsOf(loop); v != nil && w.followed(v, assigned) {
 		data := w.fieldAt(place{v, v.Name() + ".Data"}, types.NewSlice(types.Typ[types.Byte]))
-		w.loans[v], w.loans[data] = l, l
+		if w.loans[data] = l; !syntax.Contains(loop, func(e ast.Expr) bool { return w.variable(e) == data && w.assigns(e) }) {
+			w.loans[v] = l
+		}
 	}
 }
 

@@ -51,19 +51,41 @@ func (w *walk) overwriteFields(e ast.Expr) {
 	})
 }
 
-// runOtherCode is for a call, which may change any field or wait for any goroutine unless it is known not to.
+// runOtherCode is for a call, which may change any field or wait for any goroutine unless it is seen not to.
 func (w *walk) runOtherCode(call *ast.CallExpr) {
-	e := w.calleeOf(call)
-	switch {
-	case w.Builtin(call) != "" || w.Info.Types[call.Fun].IsType():
-	case e.keepsToItself() && !slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return syntax.IsFunc(w.Info.TypeOf(arg)) }):
-	case w.bodies[e.fn] != nil && !w.lendingOf(e).isEmpty() && !waitsIn(w.bodies[e.fn]): // such as a readLine
-		w.forgetFields(func(p place) bool {
-			return syntax.Contains(w.bodies[e.fn], func(sel *ast.SelectorExpr) bool { return "."+sel.Sel.Name == path.Ext(p.name) })
-		})
-	default:
+	bodies := map[*ast.FuncDecl]bool{}
+	if !w.isSeenThrough(call, bodies) {
 		w.forgetFields(func(place) bool { return true })
 		w.wait()
+	}
+	for body := range bodies {
+		w.forgetFields(func(p place) bool {
+			return syntax.Contains(body, func(sel *ast.SelectorExpr) bool { return "."+sel.Sel.Name == path.Ext(p.name) })
+		})
+	}
+}
+
+// isSeenThrough reports whether a call waits for no goroutine, and changes only fields that the bodies which it adds name.
+func (c *checker) isSeenThrough(call *ast.CallExpr, bodies map[*ast.FuncDecl]bool) bool {
+	e := c.calleeOf(call)
+	switch body := c.bodies[e.fn]; {
+	case c.Builtin(call) != "" || c.Info.Types[call.Fun].IsType() || bodies[body]:
+		return true
+	case slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return syntax.IsFunc(c.Info.TypeOf(arg)) }):
+		return false
+	case e.reads() >= 0 && e.reads() < len(call.Args): // the end of a pipe may be a goroutine's
+		_, t := c.readerIn(call.Args[e.reads()])
+		return syntax.Among(typeName(t), "Reader Buffer")
+	case body == nil:
+		return e.keepsToItself()
+	default:
+		bodies[body] = true
+		return !waitsIn(body) && !syntax.Contains(body, func(n ast.Node) bool {
+			inner, _ := n.(*ast.CallExpr)
+			through, _ := n.(*ast.StarExpr)
+			return inner != nil && !c.isSeenThrough(inner, bodies) || through != nil && c.assigns(through) || syntax.Is[*ast.SendStmt](n) ||
+				syntax.Is[*ast.RangeStmt](n) && syntax.Is[*types.Chan](c.Info.TypeOf(n.(*ast.RangeStmt).X).Underlying())
+		})
 	}
 }
 

@@ -79,6 +79,9 @@ func (w *walk) leaveLoop(loop ast.Stmt) {
 	for n := range ast.Preorder(loop) {
 		w.dropAltered(n)
 	}
+	if waitsIn(loop) {
+		w.wait()
+	}
 	maps.DeleteFunc(w.holders, func(v *types.Var, h holder) bool {
 		return h.owed() && !syntax.Within(loop, h.at.Pos()) && slices.ContainsFunc(w.mentions[v], func(id *ast.Ident) bool {
 			var n ast.Node = id

@@ -20,6 +20,9 @@ type share struct {
 }
 
 func (w *walk) share(e ast.Expr, how string) {
+	if made, ok := w.valueOf(e).(*ast.CallExpr); ok && w.calleeOf(made).name == "ViewOf" && len(made.Args) > 0 {
+		w.share(made.Args[0], how)
+	}
 	if l := w.loanIn(e, 0); l.from != nil {
 		w.shares[e] = share{how: how, loan: l}
 	}
@@ -40,6 +43,9 @@ func (w *walk) viewsIn(e ast.Expr) (list []ast.Expr) {
 
 // storeView notes an assignment to a field.
 func (w *walk) storeView(field, value ast.Expr) {
+	if call, ok := value.(*ast.CallExpr); ok && w.Builtin(call) == "append" {
+		value = call.Args[len(call.Args)-1]
+	}
 	if to, from := w.variable(field), w.variable(value); to != nil && to.IsField() && from != nil && isHandle(from.Type()) {
 		w.shares[value] = share{view: w.placeOf(value), field: to}
 	}

@@ -21,17 +21,25 @@ func (c *checker) mayDropSubscription(call *ast.CallExpr) bool {
 	})
 }
 
-// readSubscription takes a Next that fails to have found the end.
+// readSubscription takes a Next that fails to have found the end, unless the function cannot tell that from the end of its context.
 func (w *walk) readSubscription(call *ast.CallExpr) {
 	method, ok := call.Fun.(*ast.SelectorExpr)
 	if !ok || !syntax.Among(method.Sel.Name, "Next NextBatch") {
 		return
 	}
 	v := w.local(method.X)
-	if h := w.holders[v]; h.owed() && isSubscription(v.Type()) {
+	if h := w.holders[v]; h.owed() && isSubscription(v.Type()) && w.failsOnlyAtTheEnd(call) {
 		target := w.target(call, slices.IndexFunc(w.Results(call), syntax.IsError))
 		if h.err = w.local(target); h.err != nil {
 			w.holders[v] = h
 		}
 	}
+}
+
+func (w *walk) failsOnlyAtTheEnd(next *ast.CallExpr) bool {
+	made, _ := w.valueOf(next.Args[0]).(*ast.CallExpr)
+	return made != nil && w.calleeOf(made).isPlain("context") && syntax.Among(w.calleeOf(made).name, "Background TODO WithoutCancel") ||
+		syntax.Contains(w.fn, func(sel *ast.SelectorExpr) bool {
+			return syntax.Among(sel.Sel.Name, "EOF Canceled DeadlineExceeded Err")
+		})
 }

@@ -154,3 +154,15 @@ func TestEndingAWrapperLeavesTheInnerOneUsable(t *testing.T) {
 		}
 	}
 }
+
+func TestNewReaderUnreadsWhatBufioHasJustRead(t *testing.T) {
+	inner := bufio.NewReader(strings.NewReader("éa"))
+	_, _, _ = inner.ReadRune()
+	wantEqual(t, "UnreadRune", poolio.NewReader(inner).UnreadRune(), nil)
+	_, _ = inner.ReadByte()
+	r := poolio.NewReader(inner)
+	wantEqual(t, "UnreadByte", r.UnreadByte(), nil)
+	wantEqual(t, "a second", r.UnreadByte(), bufio.ErrInvalidUnreadByte)
+	text, _ := r.ReadString(0)
+	wantEqual(t, "the text", text, "éa")
+}

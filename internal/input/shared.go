@@ -19,6 +19,7 @@ import (
 type sharedBuffer struct {
 	inner *bufio.Reader
 	seen  int
+	start int64 // the Input's offset when it began to share
 
 	takeOut int // if not 0, how many bytes the next Read takes straight out of bufio
 }
@@ -30,7 +31,7 @@ func (in *Input) ActAsOne(size int) int {
 	if !ok || b == nil || b.Size() < size {
 		return 0
 	}
-	in.shared = &sharedBuffer{inner: b}
+	in.shared = &sharedBuffer{inner: b, start: in.Offset()}
 	in.source, in.slow = foreign.NewSource(in.shared), true
 	return b.Size()
 }

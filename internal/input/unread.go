@@ -64,13 +64,24 @@ func (in *Input) saveRune() {
 
 // GiveBackByte gives back the last byte, and reports false where bufio's would fail. It leaves the loans valid.
 func (in *Input) GiveBackByte() bool {
+	if in.isNewOverBufio() {
+		return in.shared.inner.UnreadByte() == nil
+	}
 	return in.Last.Op >= ReadByte && in.unread([]byte{in.Last.Byte})
 }
 
 // GiveBackRune is like GiveBackByte.
 func (in *Input) GiveBackRune() bool {
+	if in.isNewOverBufio() {
+		return in.shared.inner.UnreadRune() == nil
+	}
 	in.saveRune()
 	return in.Last.Op == ReadRune && in.unread(in.Last.rune[:in.Last.RuneSize])
+}
+
+// isNewOverBufio reports whether the last call was one of the shared bufio.Reader's own.
+func (in *Input) isNewOverBufio() bool {
+	return in.shared != nil && in.Offset() == in.shared.start && in.Len() == 0
 }
 
 func (in *Input) unread(p []byte) bool {

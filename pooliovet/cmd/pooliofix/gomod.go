@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"go/version"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,7 +54,9 @@ func (v *move) editGoMod(program swap.Program, from string) error {
 			return err
 		}
 	}
-	v.commands = append(v.commands, []string{"mod", "tidy"})
+	// Tidy does not see a workspace's other modules. What it cannot find shows when the module is built.
+	v.commands = append(v.commands, []string{"mod", "tidy", fmt.Sprint("-e=", v.workspace != "")})
+	v.noteNestedModules()
 	if old := goLine(file); older(old, leastGo) {
 		if err := v.raiseGoLine(program, old); err != nil {
 			return err
@@ -80,6 +83,26 @@ func (v *move) raiseGoLine(program swap.Program, old string) error {
 		return v.keepLoopVariables(program)
 	}
 	return nil
+}
+
+// noteNestedModules names those that use this one, such as its examples.
+func (v *move) noteNestedModules() {
+	var users []string
+	_ = filepath.WalkDir(v.dir, func(dir string, entry fs.DirEntry, err error) error { // it has been walked already
+		if err != nil || !entry.IsDir() || dir == v.dir {
+			return err
+		} else if swap.HasNoCode(entry.Name()) {
+			return filepath.SkipDir
+		}
+		isOfThis := func(r *modfile.Replace) bool { return r.Old.Path == v.goMod.Module.Mod.Path }
+		if file, err := readGoMod(dir); err == nil && !requires(file) && slices.ContainsFunc(file.Replace, isOfThis) {
+			users = append(users, relative(dir))
+		}
+		return nil
+	})
+	if len(users) > 0 {
+		v.notes = append(v.notes, fmt.Sprintf("A module that uses this one now needs poolio too. In %s, copy any replace line for it, and run go mod tidy.", some(users)))
+	}
 }
 
 // checkWorkspace refuses where it is go.work's go line that would have to be raised.

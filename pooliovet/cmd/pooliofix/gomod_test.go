@@ -17,11 +17,12 @@ import (
 	"strings"
 
 	"example.test/dependency"
+	lib "example.test/m/_lib"
 )
 
 func main() {
 	text, err := ioutil.ReadAll(strings.NewReader("hello"))
-	fmt.Println(string(text), err, dependency.Name, closures(), pointers())
+	fmt.Println(string(text), err, dependency.Name, closures(), pointers(), *lib.Last())
 	info, _ := debug.ReadBuildInfo()
 	for _, s := range info.Settings {
 		if s.Key == "DefaultGODEBUG" {
@@ -38,6 +39,8 @@ func oldModule(t *testing.T, goLine string) project {
 		"closures.go": "// +build !plan9\n\npackage main\n\nfunc closures() int {\n\tvar f []func() int\n\tfor i := 0; i < 2; i++ {\n\t\tf = append(f, func() int { return i })\n\t}\n\treturn f[0]()\n}\n",
 		"pointers.go": "package main\n\ntype n int\n\nfunc (x *n) self() *n { return x }\n\nfunc pointers() n {\n\tvar p []*n\n\tfor _, x := range []n{1, 2} {\n\t\tp = append(p, x.self())\n\t}\n\treturn *p[0]\n}\n",
 		"a_plan9.go":  "package main\n\nfunc closures() (n int) {\n\tfor i := range \"ab\" {\n\t\tdefer func() { n += i }()\n\t}\n\treturn 0\n}\n",
+		"_lib/l.go":   "package lib\n\nfunc Last() (p *int) {\n\tfor i := 0; i < 3; i++ {\n\t\tp = &i\n\t}\n\treturn p\n}\n",
+		"e/go.mod":    "module example.test/e\n\nreplace example.test/m => ../\n",
 		"d/go.mod":    "module example.test/dependency\n",
 		"d/d.go":      "package dependency\n\nconst Name = \"d\"\n",
 	} {
@@ -55,7 +58,7 @@ func TestAnOldModuleKeepsItsMeaning(t *testing.T) {
 		from, err := filepath.Rel(p.dir, clone)
 		check(t, err)
 		report := p.must(tool, "-from", from, "./...")
-		if got := p.must("go", "run", "-mod=vendor", "."); got != printed || !strings.Contains(report, "no longer says "+goLine) {
+		if got := p.must("go", "run", "-mod=vendor", "."); got != printed || !strings.Contains(report, "no longer says "+goLine) || !strings.Contains(report, "In e,") {
 			t.Errorf("go %s: it printed\n%s\nand now\n%s\nThe report is:\n%s", goLine, printed, got, report)
 		}
 		files := p.files()
@@ -79,6 +82,9 @@ func TestAFailureChangesNothing(t *testing.T) {
 
 	t.Setenv("GOPROXY", "off")
 	p.wantRefusal("-from", tool, "./...")
+
+	p.write("vendor/example.test/dependency/d.go", "package dependency\n\nconst Name = \"patched\"\n")
+	p.wantRefusal("d.go is not what", tool, "-from", clone, "./...")
 
 	p.write("broken.go", "package main\n\nvar _ int = \"\"\n")
 	p.wantRefusal("broken.go:3", tool, "-from", clone, "./...")

@@ -23,9 +23,10 @@ type module struct {
 	dir       string
 	workspace string // the path of go.work, or ""
 	goMod     *modfile.File
+	patterns  []string // of the packages to move
 }
 
-func findModule(ctx context.Context) (*module, error) {
+func findModule(ctx context.Context, patterns []string) (*module, error) {
 	out, err := goCommand(ctx, "", "env", "GOMOD", "GOWORK")
 	if err != nil {
 		return nil, err
@@ -34,7 +35,7 @@ func findModule(ctx context.Context) (*module, error) {
 	if filepath.Base(name) != "go.mod" {
 		return nil, errors.New("there is no go.mod here or above: run it in your module")
 	}
-	m := &module{dir: filepath.Dir(name), workspace: strings.TrimSuffix(workspace, "off")}
+	m := &module{patterns: patterns, dir: filepath.Dir(name), workspace: strings.TrimSuffix(workspace, "off")}
 	m.goMod, err = readGoMod(m.dir)
 	return m, err
 }
@@ -65,13 +66,13 @@ func goCommand(ctx context.Context, dir string, args ...string) (string, error) 
 }
 
 // load returns the whole module, since a value of the named packages may go anywhere in it.
-func (m *module) load(ctx context.Context, patterns []string) (swap.Program, error) {
+func (m *module) load(ctx context.Context) (swap.Program, error) {
 	program := swap.Program{Fset: token.NewFileSet(), Dir: m.dir, Path: m.goMod.Module.Mod.Path}
 	all, err := m.typeCheck(ctx, program.Fset)
 	if err != nil {
-		return program, fmt.Errorf("the module and its tests must build first:\n%w", err)
+		return program, err
 	}
-	out, err := goCommand(ctx, "", append([]string{"list"}, patterns...)...)
+	out, err := goCommand(ctx, "", append([]string{"list"}, m.patterns...)...)
 	if err != nil {
 		return program, err
 	}
@@ -85,7 +86,7 @@ func (m *module) load(ctx context.Context, patterns []string) (swap.Program, err
 		}
 	}
 	if !slices.ContainsFunc(program.Packages, func(pkg swap.Package) bool { return pkg.Named }) {
-		return program, fmt.Errorf("%s has no package that matches %s", program.Path, strings.Join(patterns, " "))
+		return program, fmt.Errorf("%s has no package that matches %s", program.Path, strings.Join(m.patterns, " "))
 	}
 	return program, nil
 }

@@ -39,7 +39,7 @@ func (v *move) keepLoopVariables(program swap.Program) error {
 		if err != nil || name == v.dir {
 			return err
 		}
-		if _, missing := os.Stat(filepath.Join(name, "go.mod")); entry.IsDir() && (missing == nil || swap.IgnoredByGo(entry.Name())) {
+		if _, missing := os.Stat(filepath.Join(name, "go.mod")); entry.IsDir() && (missing == nil || swap.HasNoCode(entry.Name())) {
 			return filepath.SkipDir
 		}
 		s, ok := checked[name]

@@ -61,13 +61,13 @@ func main() {
 func run(o options) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM) // so that a move is undone
 	defer stop()
-	m, err := findModule(ctx)
+	m, err := findModule(ctx, o.patterns)
 	if err != nil {
 		return err
 	}
-	program, err := m.load(ctx, o.patterns)
+	program, err := m.load(ctx)
 	if err != nil {
-		return fmt.Errorf("nothing was changed: %w", err)
+		return fmt.Errorf("nothing was changed, since the packages and their tests do not load:\n%w", err)
 	}
 	plan, err := swap.NewPlan(program)
 	if err != nil {
@@ -88,6 +88,8 @@ func run(o options) error {
 	if err := move.carryOut(ctx); err != nil {
 		return err
 	}
-	report(os.Stdout, program.Fset, plan, move.notes, o.patterns)
-	return nil
+	rest, err := swap.NewPlan(move.program) // whose lines have moved
+	plan.Left = rest.Left
+	report(os.Stdout, move.program.Fset, plan, move.notes, o.patterns)
+	return err
 }

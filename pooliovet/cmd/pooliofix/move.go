@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"go/format"
-	"go/token"
 	"io"
 	"io/fs"
 	"maps"
@@ -22,6 +21,7 @@ import (
 // A move is all that is to be done to a module.
 type move struct {
 	*module
+	program       swap.Program      // as it stands
 	before, after map[string][]byte // by path; nil for a file that is not there
 	commands      [][]string        // of the go command, for afterwards
 	notes         []string          // for the report
@@ -29,7 +29,7 @@ type move struct {
 
 // prepare changes nothing yet.
 func (m *module) prepare(program swap.Program, plan swap.Plan, from string) (*move, error) {
-	v := &move{module: m, before: map[string][]byte{}, after: map[string][]byte{}}
+	v := &move{module: m, program: program, before: map[string][]byte{}, after: map[string][]byte{}}
 	if len(plan.Edits) == 0 {
 		return v, nil
 	}
@@ -104,6 +104,9 @@ func (v *move) carryOut(ctx context.Context) (err error) {
 	}
 	vendor, oldVendor := filepath.Join(v.dir, "vendor"), ""
 	if _, err := os.Stat(filepath.Join(vendor, "modules.txt")); err == nil && len(v.commands) > 0 {
+		if err := v.checkVendor(ctx); err != nil {
+			return fmt.Errorf("nothing was changed: %w", err)
+		}
 		oldVendor = filepath.Join(v.dir, ".vendor-before-poolio")
 		if err := os.Rename(vendor, oldVendor); err != nil {
 			return err
@@ -123,6 +126,29 @@ func (v *move) carryOut(ctx context.Context) (err error) {
 	return fmt.Errorf("nothing was changed: %w", err)
 }
 
+// checkVendor refuses a vendor folder with changes of its own, which renewing it would lose.
+func (v *move) checkVendor(ctx context.Context) error {
+	fresh, err := os.MkdirTemp("", "pooliofix")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(fresh)
+	if _, err := goCommand(ctx, v.dir, "mod", "vendor", "-o", filepath.Join(fresh, "vendor")); err != nil {
+		return err
+	}
+	return fs.WalkDir(os.DirFS(v.dir), "vendor", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || name == "vendor/modules.txt" {
+			return err
+		}
+		old, err := os.ReadFile(filepath.Join(v.dir, name))
+		text, missing := os.ReadFile(filepath.Join(fresh, name))
+		if err == nil && !bytes.Equal(old, text) && !bytes.Equal(old, savedLike(old, text)) && (missing == nil || filepath.Ext(name) == ".go") {
+			return fmt.Errorf("%s is not what go mod vendor would write, and would be lost: put your change in a replace", name)
+		}
+		return err
+	})
+}
+
 func (v *move) try(ctx context.Context) error {
 	if err := write(v.after); err != nil {
 		return err
@@ -137,7 +163,8 @@ func (v *move) try(ctx context.Context) error {
 	if err := v.checkGoMod(); err != nil {
 		return err
 	}
-	if _, err := v.typeCheck(ctx, token.NewFileSet()); err != nil {
+	var err error
+	if v.program, err = v.load(ctx); err != nil {
 		return fmt.Errorf("the module would not build:\n%w", err)
 	}
 	return nil

@@ -34,7 +34,7 @@ func (p proof) fits(n ssa.Value, more int64, at *ssa.BasicBlock, steps int) bool
 		return n.Int64()+more <= 0
 	case *ssa.BinOp:
 		by, isConstant := constantOf(n.Y)
-		return n.Op == token.SUB && p.fits(n.X, more-by, at, steps) || n.Op == token.ADD && isConstant && p.fits(n.X, more+by, at, steps)
+		return n.Op == token.SUB && (isConstant || isCount(n.Y)) && p.fits(n.X, more-by, at, steps) || n.Op == token.ADD && isConstant && p.fits(n.X, more+by, at, steps)
 	case *ssa.Call:
 		switch name, args := calleeName(n.Common()), n.Call.Args; {
 		case name == "min":
@@ -62,6 +62,20 @@ func (p proof) fits(n ssa.Value, more int64, at *ssa.BasicBlock, steps int) bool
 		return true
 	}
 	return false
+}
+
+// isCount reports whether n cannot be negative.
+func isCount(n ssa.Value) bool {
+	call, ok := n.(*ssa.Call)
+	if !ok {
+		value, known := constantOf(n)
+		return known && value >= 0
+	}
+	f := call.Call.StaticCallee()
+	return calleeName(call.Common()) == "len" || f != nil && f.Blocks != nil && !hasStep(f, func(step ssa.Instruction) bool {
+		ret, ok := step.(*ssa.Return)
+		return ok && (syntax.Is[*ssa.Call](ret.Results[0]) || !isCount(ret.Results[0]))
+	})
 }
 
 var opposites = map[token.Token]token.Token{
@@ -113,6 +127,12 @@ func (p proof) peeked(err ssa.Value) ssa.Value {
 func difference(a, b ssa.Value) (int64, bool) {
 	x, knownA := constantOf(a)
 	y, knownB := constantOf(b)
+	if sumA, ok := a.(*ssa.BinOp); ok && sumA.Op == token.ADD {
+		if sumB, ok := b.(*ssa.BinOp); ok && sumB.Op == token.ADD {
+			x, knownA = difference(sumA.X, sumB.X)
+			y, knownB = difference(sumB.Y, sumA.Y)
+		}
+	}
 	return x - y, a == b || knownA && knownB
 }
 

@@ -19,7 +19,10 @@ type code struct {
 	calls     map[token.Pos]*ssa.Call // by their opening brackets
 	callers   map[*ssa.Function][]*ssa.Call
 	asValues  map[*ssa.Function]bool // that are stored or passed, and not only called
+	started   map[*ssa.Function]bool // by a go statement
 	waiting   map[*ssa.Function]bool // that may wait for another goroutine
+	bound     map[string]bool        // the methods that are used as values
+	rewraps   bool                   // iter.Pull turns a function into one of another type
 	boxes     []*ssa.MakeInterface
 	asserted  []types.Type // the interfaces that assertions ask for
 }
@@ -27,7 +30,7 @@ type code struct {
 func newCode(p *index, program Program) *code {
 	c := &code{
 		index: p, declared: map[token.Pos]*ssa.Function{}, calls: map[token.Pos]*ssa.Call{}, callers: map[*ssa.Function][]*ssa.Call{},
-		asValues: map[*ssa.Function]bool{}, waiting: map[*ssa.Function]bool{},
+		asValues: map[*ssa.Function]bool{}, started: map[*ssa.Function]bool{}, bound: map[string]bool{}, waiting: map[*ssa.Function]bool{},
 	}
 	built := ssa.NewProgram(program.Fset, 0)
 	for _, pkg := range program.Packages {
@@ -76,11 +79,18 @@ func (c *code) note(step ssa.Instruction) {
 			c.asserted = append(c.asserted, step.AssertedType)
 		}
 	case *ssa.MakeClosure:
-		return // its own users tell
+		if method := step.Fn.(*ssa.Function).Object(); method != nil {
+			c.bound[method.Name()] = true
+		}
+		return // its own users tell whether it is a value
 	case ssa.CallInstruction:
 		if call, ok := step.(*ssa.Call); ok {
 			f := c.bodyOf(call.Call.Value)
 			c.calls[call.Pos()], c.callers[f] = call, append(c.callers[f], call)
+			c.rewraps = c.rewraps || isCallOf(call, "iter.Pull iter.Pull2")
+		}
+		if syntax.Is[*ssa.Go](step) {
+			c.started[c.bodyOf(step.Common().Value)] = true
 		}
 		operands = operands[1:]
 	}
@@ -119,6 +129,22 @@ func (c *code) mark(set map[*ssa.Function]bool, test func(ssa.Instruction) bool,
 			}
 		}
 	}
+}
+
+// reaching returns the functions that have one of some nodes, or call one that does, going by name for an interface's method.
+func (c *code) reaching(nodes []ast.Node) map[*ssa.Function]bool {
+	set, names := map[*ssa.Function]bool{}, map[string]bool{}
+	added := func(f *ssa.Function) { set[f], names[f.Name()] = true, true }
+	for _, f := range c.functions {
+		if slices.ContainsFunc(nodes, func(n ast.Node) bool { return f.Syntax() != nil && c.index.Function(n) == f.Syntax() }) {
+			added(f)
+		}
+	}
+	c.mark(set, func(step ssa.Instruction) bool {
+		call, ok := step.(*ssa.Call)
+		return ok && (set[c.bodyOf(call.Call.Value)] || call.Call.IsInvoke() && names[call.Call.Method.Name()])
+	}, added)
+	return set
 }
 
 func hasStep(f *ssa.Function, test func(ssa.Instruction) bool) bool {

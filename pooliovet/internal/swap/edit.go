@@ -33,13 +33,17 @@ type part struct{ text, path string }
 func text(s string) part   { return part{text: s} }
 func pkg(path string) part { return part{path: path} }
 
-// rename moves a name such as bufio.Reader to poolio or jsonbuf.
-func (e *editor) rename(name *ast.SelectorExpr) {
+// rename moves a name such as bufio.Reader to poolio or jsonbuf, and reports whether that had yet to be done.
+func (e *editor) rename(name *ast.SelectorExpr) bool {
+	if slices.ContainsFunc(e.changes, func(c change) bool { return c.pos == name.X.Pos() }) {
+		return false
+	}
 	to := Module
 	if e.Info.Uses[name.Sel].Pkg().Path() == "encoding/json" {
 		to += "/jsonbuf"
 	}
 	e.changes = append(e.changes, change{syntax.Enclosing[*ast.File](e.Tree, name), name.X.Pos(), name.X.End(), []part{pkg(to)}})
+	return true
 }
 
 func (e *editor) insert(after ast.Node, parts ...part) {

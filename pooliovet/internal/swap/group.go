@@ -34,6 +34,7 @@ type group struct {
 	flushed   bool
 
 	tokens, decodes bool
+	handsBack       bool // what it has read ahead, with Buffered
 }
 
 func newGroup(p *index, call *ast.CallExpr) *group {
@@ -42,11 +43,10 @@ func newGroup(p *index, call *ast.CallExpr) *group {
 	if g.nested != nil && g.reset != nil {
 		g.leave(g.reset, "it may be the very one that it wraps, which its Reset would then reset")
 	}
-	for _, call := range g.calls {
-		g.checkReadLine(call)
-	}
 	g.checkLoans()
 	for _, call := range g.calls {
+		g.checkReadLine(call)
+		g.checkReadAhead(call)
 		g.checkGain(call)
 	}
 	return g
@@ -142,6 +142,9 @@ func (g *group) addVar(v *types.Var, at ast.Node) {
 }
 
 func (g *group) isVisible(v *types.Var, at ast.Node, whyNot string) bool {
+	if g.declared[v] != nil {
+		at = g.declared[v]
+	}
 	if whyNot != "" {
 		g.leave(at, "it is held by %s, which %s", cmp.Or(v.Name(), "a parameter or result"), whyNot)
 	}
@@ -195,7 +198,9 @@ func (g *group) rewrite(edit *editor) {
 	}
 	for _, call := range g.calls {
 		fun := qualified(call.Fun)
-		edit.rename(fun)
+		if !edit.rename(fun) {
+			continue
+		}
 		name := g.callee(call)
 		if name == "bufio.NewWriter" || name == "bufio.NewReader" && (g.sized || !g.isOwnFile(call.Args[0])) {
 			edit.insert(fun.Sel, text("Size"))

@@ -13,7 +13,7 @@ import (
 
 const (
 	// lookers keep no slice that they are given.
-	lookers = `len slices.Clone slices.Equal bytes.Clone bytes.Compare bytes.Contains bytes.ContainsAny bytes.ContainsFunc
+	lookers = `len slices.Equal bytes.Clone bytes.Compare bytes.Contains bytes.ContainsAny bytes.ContainsFunc
 		bytes.ContainsRune bytes.Count bytes.Equal bytes.EqualFold bytes.HasPrefix bytes.HasSuffix bytes.Join bytes.Replace
 		bytes.ReplaceAll bytes.ToLower bytes.ToUpper ` + finders + `
 		unicode/utf8.Valid unicode/utf8.FullRune unicode/utf8.RuneCount unicode/utf8.DecodeRune unicode/utf8.DecodeLastRune
@@ -65,7 +65,7 @@ func (l loan) addResults(call *ssa.Call, index int) {
 
 // add adds a value that has borrowed bytes after a step, or from the start of its function if that is nil.
 func (l loan) add(v ssa.Value, after ssa.Instruction) {
-	if syntax.Is[*types.Basic](v.Type().Underlying()) || syntax.IsError(v.Type()) || l.group.why != "" {
+	if isCopy(v.Type()) || l.group.why != "" {
 		return
 	}
 	if l.borrowed[v] && !syntax.Is[*ssa.Store](after) {
@@ -85,6 +85,15 @@ func (l loan) add(v ssa.Value, after ssa.Instruction) {
 	}
 }
 
+// isCopy reports whether a value of a type cannot point into a buffer.
+func isCopy(t types.Type) bool {
+	if array, ok := t.Underlying().(*types.Array); ok {
+		return isCopy(array.Elem())
+	}
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Kind() != types.UnsafePointer || syntax.IsError(t)
+}
+
 func placeOf(use ssa.Instruction, v ssa.Value) interface{ Pos() token.Pos } {
 	if use.Pos().IsValid() {
 		return use
@@ -99,18 +108,20 @@ func (l loan) isBrief(v ssa.Value, use ssa.Instruction) bool {
 	}
 	switch use := use.(type) {
 	case *ssa.BinOp:
-	case *ssa.Convert:
-		return use.Type().Underlying() == types.Typ[types.String]
+	case *ssa.Convert: // to a string, or through an unsafe.Pointer to an array of bytes
+		l.add(use, use)
+		array, _ := syntax.Pointee(use.Type()).Underlying().(*types.Array)
+		return array != nil && isCopy(array) || slices.Contains([]types.Type{types.Typ[types.String], types.Typ[types.UnsafePointer]}, use.Type().Underlying())
 	case *ssa.Slice:
 		// bufio's slices have capacity beyond their length, and poolio's have none.
-		if syntax.IsBytes(v.Type()) && !(fits(use.High, v, use.Block()) && fits(use.Max, v, use.Block())) {
+		if (syntax.IsBytes(v.Type()) || syntax.Is[*types.TypeParam](v.Type())) && !(fits(use.High, v, use.Block()) && fits(use.Max, v, use.Block())) {
 			l.group.leave(use, "a borrowed slice may be sliced past its length")
 		}
 		l.add(use, use)
 	case *ssa.MakeInterface:
 		l.add(use, use)
 		return !syntax.IsError(use.Type())
-	case *ssa.Phi, *ssa.ChangeType, *ssa.IndexAddr, *ssa.Index, *ssa.FieldAddr, *ssa.Field, *ssa.UnOp:
+	case *ssa.Phi, *ssa.ChangeType, *ssa.IndexAddr, *ssa.Index, *ssa.FieldAddr, *ssa.Field, *ssa.UnOp, *ssa.SliceToArrayPointer:
 		l.add(use.(ssa.Value), use)
 	case *ssa.Store:
 		if use.Val == v {
@@ -186,9 +197,14 @@ func (l loan) isBriefArgument(v ssa.Value, call *ssa.Call) bool {
 	case syntax.Among(name, lookers), strings.HasPrefix(name, "(encoding/binary.") && strings.HasPrefix(shortName(name), "Uint"):
 		return true
 	case shortName(name) == "Write": // an io.Writer must not keep it
+		for _, f := range l.code.functions {
+			if call.Call.IsInvoke() && f.Name() == "Write" && len(f.Params) == 2 && syntax.IsBytes(f.Params[1].Type()) && l.functions[f] {
+				l.add(f.Params[1], nil)
+			}
+		}
 		return syntax.IsBytes(v.Type()) && call.Call.Signature().Params().Len() == 1 && call.Call.Signature().Results().Len() == 2
-	case name == "copy", name == "append" && syntax.IsBytes(v.Type()):
-		return syntax.IsBytes(v.Type()) && (name == "copy" || args[0] != v)
+	case name == "copy", name == "slices.Clone", name == "append" && syntax.IsBytes(v.Type()):
+		return syntax.IsBytes(v.Type()) && (name != "append" || args[0] != v)
 	case name == "append":
 		l.add(call, call)
 		return isNewList(args[0], map[ssa.Value]bool{})

@@ -132,7 +132,7 @@ func (p *index) whyNotFunction(call *ast.CallExpr) string {
 	first := p.Info.TypeOf(call.Args[0])
 	switch p.callee(call) {
 	case "io.Copy":
-		discards := p.isMember(call.Args[0], "io.Discard io/ioutil.Discard")
+		discards := p.isMember(call.Args[0], discarders)
 		if copiesItself(p.Info.TypeOf(call.Args[1]), "WriteTo") || copiesItself(first, "ReadFrom") || discards {
 			return "one side does the copying, so there is no buffer to save"
 		}

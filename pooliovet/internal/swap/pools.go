@@ -59,7 +59,7 @@ func (p *index) whyContentsHidden(pool *types.Var) string {
 			return why
 		}
 		_, right := syntax.Sides(p.user(sel))
-		if p.written[sel] && (len(right) != 1 || !syntax.Is[*ast.FuncLit](right[0])) || !p.written[sel] && (p.callOf(sel.Sel) == nil || sel.Sel.Name == "New") {
+		if p.written[sel] && (len(right) != 1 || !isPlainNew(right[0])) || !p.written[sel] && (p.callOf(sel.Sel) == nil || sel.Sel.Name == "New") {
 			return why
 		}
 	}
@@ -68,9 +68,15 @@ func (p *index) whyContentsHidden(pool *types.Var) string {
 			source = address.X
 		}
 		literal, ok := source.(*ast.CompositeLit)
-		if !ok || len(literal.Elts) > 0 && !syntax.Is[*ast.FuncLit](literal.Elts[0].(*ast.KeyValueExpr).Value) {
+		if !ok || len(literal.Elts) > 0 && !isPlainNew(literal.Elts[0].(*ast.KeyValueExpr).Value) {
 			return why
 		}
 	}
 	return ""
+}
+
+// isPlainNew reports whether e is a function whose return statements show all that it returns.
+func isPlainNew(e ast.Expr) bool {
+	f, ok := e.(*ast.FuncLit)
+	return ok && f.Type.Results.List[0].Names == nil
 }

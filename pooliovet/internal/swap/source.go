@@ -20,6 +20,36 @@ func (g *group) checkWrapped(call *ast.CallExpr) {
 	}
 }
 
+// checkReadAhead leaves a scanner or a decoder whose source is read by others too, since poolio's take other amounts.
+func (g *group) checkReadAhead(call *ast.CallExpr) {
+	v := g.varOf(call.Args[0])
+	if v == nil || !syntax.Among(g.callee(call), "bufio.NewScanner encoding/json.NewDecoder") || g.handsBack {
+		return
+	}
+	for _, other := range g.reads[v] {
+		isLater := g.Function(other) == g.Function(call) && other.Pos() > call.End() && types.ExprString(other) == types.ExprString(call.Args[0])
+		isShared := g.isOwn(v) && (v.IsField() || v.Kind() == types.PackageVar) && !syntax.Within(call, other.Pos())
+		if (isLater || isShared) && g.isReadAt(other) {
+			g.leave(other, "its source is read again, and it would have read another amount ahead")
+		}
+	}
+}
+
+// isReadAt reports whether a mention of a source depends on how much of it is left.
+func (p *index) isReadAt(source ast.Expr) bool {
+	switch user, child := p.Around(source); user := user.(type) {
+	case *ast.SelectorExpr:
+		return strings.HasPrefix(user.Sel.Name, "Read") && user.Sel.Name != "ReadAt" || syntax.Among(user.Sel.Name, "WriteTo Seek Len Next Bytes String")
+	case *ast.CallExpr:
+		sig, ok := p.Info.TypeOf(user.Fun).(*types.Signature)
+		i := syntax.Position(user.Args, child)
+		return ok && i >= 0 && i < sig.Params().Len() && syntax.NameOf(sig.Params().At(i).Type()) == "io.Reader" && !p.isMember(user.Args[0], discarders)
+	}
+	return false
+}
+
+const discarders = "io.Discard io/ioutil.Discard"
+
 // newWrappers return an interface that holds a type of their own.
 const newWrappers = "io.LimitReader io.TeeReader io.MultiReader io.MultiWriter"
 
@@ -29,7 +59,7 @@ func (g *group) addInner(e ast.Expr, buffered types.Type, seen map[*types.Var]bo
 	t := g.typeOf(e)
 	methods, ok := t.Underlying().(*types.Interface)
 	switch {
-	case types.Identical(t, buffered):
+	case types.Identical(t, buffered), syntax.NameOf(t) == "bufio.ReadWriter":
 		g.addSource(e)
 		return true
 	case !ok:

@@ -57,7 +57,7 @@ func (p *index) readUnseen(program Program) (unseen, error) {
 			case err != nil:
 				return fmt.Errorf("looking for files of other builds: %w", err)
 			case name == root:
-			case entry.IsDir() && (program.Dir == "" || IgnoredByGo(entry.Name())):
+			case entry.IsDir() && (program.Dir == "" || HasNoCode(entry.Name())):
 				return filepath.SkipDir
 			case !entry.IsDir() && strings.HasSuffix(name, ".go") && !seen[name]:
 				// A template under "go:build ignore" may not parse. Whatever part of it does is enough.
@@ -138,7 +138,5 @@ func isStandard(path string) bool {
 	return !strings.Contains(first, ".")
 }
 
-// IgnoredByGo reports whether the pattern ./... leaves out a folder of that name.
-func IgnoredByGo(name string) bool {
-	return syntax.Among(name, "vendor testdata") || strings.ContainsAny(name[:1], "._")
-}
+// HasNoCode reports whether a folder of that name is no part of a module's own code. One that begins with _ may be imported.
+func HasNoCode(name string) bool { return syntax.Among(name, "vendor testdata") || name[0] == '.' }

@@ -109,12 +109,27 @@ func (g *group) checkCallee(call *ast.CallExpr, position int) {
 	case syntax.Among(name, streamers):
 		g.noteRead(call)
 		g.readsOn = true
+		if syntax.Among(shortName(name), "io.Copy io.CopyBuffer poolio.Copy") && len(call.Args) > 1 && position < 2 {
+			g.followInto(call.Args[1-position], []string{"WriteTo", "ReadFrom"}[position])
+		}
 	case syntax.Among(name, keepers):
 		g.wrapped, g.sized, g.readsOn = true, true, true
 	case name == "":
 		g.leave(call, "it goes to a conversion or a function value")
 	default:
 		g.leave(call, "it goes to %s, which may demand or look for the standard type", shortName(name))
+	}
+}
+
+// followInto follows a value into each method of the program's that the other side of a copy may have.
+func (g *group) followInto(other ast.Expr, method string) {
+	t := g.typeOf(other)
+	for f := range syntax.All[*ast.FuncDecl](g.Tree) {
+		if sig := g.signature(f); f.Recv != nil && f.Name.Name == method && sig.Params().Len() == 1 && (types.IsInterface(t) || hasMethod(t, method)) {
+			if parameter := g.same(sig.Params().At(0)); len(g.reads[parameter]) > 0 && isInterface(parameter.Type()) {
+				g.follow(parameter, other)
+			}
+		}
 	}
 }
 
@@ -133,7 +148,7 @@ func (g *group) checkMethod(name string, call *ast.CallExpr) {
 	case "WriteTo":
 		g.readsOn = true
 	case "Read", "Size", "Buffered":
-		g.sized = true
+		g.sized, g.handsBack = true, g.handsBack || name == "Buffered"
 	case "ReadString", "ReadBytes":
 		g.longLines = true
 	case "Token":

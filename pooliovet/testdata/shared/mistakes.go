@@ -16,6 +16,8 @@ type conn struct {
 	name  []byte
 	lines [][]byte
 	body  poolio.View
+	views []poolio.View
+	count int
 }
 
 type job struct {
@@ -125,4 +127,29 @@ func events(r io.Reader, out chan []byte) (first []byte) {
 		return event.Data // want `whose life ends with the loop`
 	}
 	return nil
+}
+
+func leftWithItsContext(ctx context.Context, hub *fanout.Hub) {
+	sub := hub.Subscribe(fanout.Wait) // want `the subscription sub is not closed`
+	for {
+		v, err := sub.Next(ctx)
+		if err != nil {
+			return
+		}
+		v.Release()
+	}
+}
+
+func (c *conn) tally() { c.count++ }
+
+func (c *conn) behindAHelper(out chan poolio.View) {
+	for line := range c.r.Lines() {
+		out <- poolio.ViewOf(line) // want `sent on a channel`
+		c.tally()
+	}
+}
+
+func (c *conn) listed(v poolio.View) {
+	defer v.Release()
+	c.views = append(c.views, v) // want `v is left in c.views`
 }

@@ -81,11 +81,11 @@ func handsOn(v, other poolio.View, out chan poolio.View) {
 	out <- other.Clone()
 }
 
-func readToTheEnd(ctx context.Context, hub *fanout.Hub, w io.Writer) error {
+func readToTheEnd(hub *fanout.Hub, w io.Writer) error {
 	hub.Subscribe(fanout.Skip).WriteTo(w)
 	sub := hub.Subscribe(fanout.Wait)
 	for {
-		v, err := sub.Next(ctx)
+		v, err := sub.Next(context.Background())
 		if err != nil {
 			return err
 		}
@@ -108,4 +108,31 @@ func copiedEvents(r io.Reader, out chan sse.Event) (id string, text []byte) {
 		out <- event
 	}
 	return last.ID, text
+}
+
+func joinedByCount(v poolio.View, all []io.Writer) {
+	defer v.Release()
+	errs := make(chan error)
+	for _, w := range all {
+		go func() { _, err := v.WriteTo(w); errs <- err }()
+	}
+	for range all {
+		<-errs
+	}
+}
+
+func joinedByAPipe(v poolio.View) {
+	defer v.Release()
+	r, w := io.Pipe()
+	go func() { v.WriteTo(w); w.Close() }()
+	io.ReadAll(r)
+}
+
+func copiedIfAny(r io.Reader, out chan sse.Event) {
+	for event := range sse.Read(r) {
+		if len(event.Data) > 0 {
+			event.Data = bytes.Clone(event.Data)
+		}
+		out <- event
+	}
 }

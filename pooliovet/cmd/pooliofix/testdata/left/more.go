@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/textproto"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -149,4 +150,86 @@ func KeptElsewhere(c net.Conn, b *broker, out chan []byte) []byte {
 		return s.Bytes()
 	}
 	return nil
+}
+
+func ReadAgain(r io.Reader, v any) {
+	json.NewDecoder(r).Decode(v) // left: read again
+	io.ReadFull(r, nil)
+}
+
+type closing struct{}
+
+func (closing) Read([]byte) (int, error) { return 0, io.EOF }
+
+func (closing) WriteTo(w io.Writer) (int64, error) { return 0, w.(io.Closer).Close() }
+
+var named = sync.Pool{New: func() (w any) { return }}
+
+func HandedOn(c net.Conn) {
+	w := bufio.NewWriter(c)       // left: type is examined
+	io.Copy(w, closing{})         // left: one side
+	named.Put(bufio.NewWriter(c)) // left: sync.Pool that cannot be followed
+}
+
+func each[T any](list []T, f func(T)) { f(list[0]) }
+
+func LateThroughAGeneric(c net.Conn) string {
+	r := bufio.NewReader(c) // left: later read
+	line, _ := r.ReadSlice('\n')
+	each([]parser{{}}, func(parser) { r.ReadByte() })
+	return string(line)
+}
+
+type dropper interface{ drop() }
+
+type bound struct{ from *bufio.Reader }
+
+func (b bound) drop() { b.from.ReadByte() }
+
+func LateThroughAMethodValue(c net.Conn, d dropper) string {
+	b, drop := bound{bufio.NewReader(c)}, d.drop // left: later read
+	line, _ := b.from.ReadSlice('\n')
+	drop()
+	return string(line)
+}
+
+func LateUnderALock(c net.Conn, mu *sync.Mutex) string {
+	r := bufio.NewReader(c) // left: later read
+	go func() {
+		defer mu.Unlock()
+		r.ReadByte()
+	}()
+	line, _ := r.ReadSlice('\n')
+	mu.Lock()
+	return string(line)
+}
+
+func more1[S ~[]byte](s S) S { return s[:len(s)+1] }
+
+func Shallow(c net.Conn, rows [][][]byte) {
+	for s := bufio.NewScanner(c); s.Scan(); { // left: may be kept
+		rows[0] = slices.Clone(bytes.Fields(s.Bytes()))
+	}
+	for s := bufio.NewScanner(c); s.Scan(); { // left: past its length
+		line := s.Bytes()
+		c.Write(line[:len(line)-bytes.IndexByte(line, '#')])
+	}
+	for s := bufio.NewScanner(c); s.Scan(); { // left: past its length
+		c.Write(more1(s.Bytes()))
+	}
+}
+
+type handed struct{ source *bufio.Reader }
+
+func (h handed) rest(done chan bool) {
+	h.source.ReadByte()
+	done <- true
+}
+
+func LateAfterAWait(c net.Conn, done chan bool) string {
+	h := handed{bufio.NewReader(c)} // left: later read
+	line, _ := h.source.ReadSlice('\n')
+	go h.rest(done)
+	<-done
+	return string(line)
 }

@@ -9,9 +9,10 @@ import (
 )
 
 type parser struct {
-	r    *bufio.Reader
-	long []byte
-	seen map[string]int
+	r     *bufio.Reader
+	long  []byte
+	seen  map[string]int
+	ready chan bool
 }
 
 type command struct {
@@ -49,13 +50,19 @@ func (p *parser) run(c command) {
 		fmt.Printf("unknown: %s\n", c.name)
 		return
 	}
+	p.ready <- true // no other goroutine has this reader
 	key := string(c.args[0])
 	if head, err := p.r.Peek(4); err == nil {
-		p.seen[key] = int(binary.BigEndian.Uint16(head[:2]))
+		n := int(binary.BigEndian.Uint16(head[:2]))
+		if frame, err := p.r.Peek(4 + n); err == nil {
+			p.seen[key] = bytes.Count(frame[4:4+n], nil)
+		}
 	}
 }
 
-func Parse(c net.Conn) {
+func Serve(c net.Conn) { go parse(c) }
+
+func parse(c net.Conn) {
 	p := parser{r: bufio.NewReader(c), seen: map[string]int{}}
 	for {
 		line, err := p.line()

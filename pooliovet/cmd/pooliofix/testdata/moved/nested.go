@@ -35,3 +35,17 @@ func Both(text string) string {
 	rest, _ := outer.ReadString(0)
 	return first + "|" + rest
 }
+
+func count(in io.Reader) (n int) {
+	for r := bufio.NewReader(in); ; n++ {
+		if _, err := r.ReadByte(); err != nil {
+			return n
+		}
+	}
+}
+
+func OverAPair(in *strings.Reader, out *strings.Builder) int {
+	pair := bufio.NewReadWriter(bufio.NewReader(in), bufio.NewWriter(out))
+	defer pair.Flush()
+	return count(pair)
+}
