@@ -201,6 +201,12 @@ func (r *Reader) readUntil(delim string) ([]byte, error) {
 
 func init() {
 	input.PeekMore = func(r io.Reader, than, most int) ([]byte, error) { return r.(*Reader).peekMore(than, most) }
+	input.OfReader = func(source io.Reader) *input.Input {
+		if r, ok := source.(*Reader); ok && r != nil {
+			return r.in
+		}
+		return nil
+	}
 }
 
 func (r *Reader) peekMore(than, most int) ([]byte, error) {

@@ -13,10 +13,19 @@ import (
 )
 
 func TestDecoderWaitsOnAConnectionWithNoBlock(t *testing.T) {
+	t.Run("bare", func(t *testing.T) { waitWithNoBlock(t, false) })
+	t.Run("behind a Reader", func(t *testing.T) { waitWithNoBlock(t, true) })
+}
+
+func waitWithNoBlock(t *testing.T, behindReader bool) {
 	pool := pooliotest.NewPool(t)
 	near, far := testio.Conns(t, "tcp")
 	_, _ = io.WriteString(far, "1\n")
-	d := jsonbuf.NewDecoder(near, poolio.WithPool(pool))
+	var source io.Reader = near
+	if behindReader {
+		source = poolio.NewReader(near, poolio.WithPool(pool))
+	}
+	d := jsonbuf.NewDecoder(source, poolio.WithPool(pool))
 	if err := d.Decode(new(int)); err != nil {
 		t.Fatal(err)
 	}
@@ -31,6 +40,9 @@ func TestDecoderWaitsOnAConnectionWithNoBlock(t *testing.T) {
 	_, _ = io.WriteString(far, "2\n")
 	if err := <-done; err != nil {
 		t.Error(err)
+	}
+	if _ = far.Close(); d.Decode(new(int)) != io.EOF {
+		t.Error("it does not find the end")
 	}
 }
 

@@ -54,12 +54,22 @@ func (in *Input) Fill(want Want) error {
 	return nil
 }
 
-func (in *Input) waitsWithNoBlock() bool { return socket.CanWait && in.source.Socket() }
+func (in *Input) waitsWithNoBlock() bool {
+	return socket.CanWait && in.source.Socket() || in.overReader
+}
 
 // wait is skipped after a read that filled its room, which saves a system call in a flood.
-// It gives back the block until the socket has something to read. It reports false after a Reset or a Release.
+// It gives back the block until the source has something to read. It reports false after a Reset, a Release or an error.
 func (in *Input) wait() bool {
 	in.Clear()
+	if in.overReader {
+		var err error
+		if !in.calls.Run(func() { _, err = PeekMore(in.source.Reader(), 0, 1) }) {
+			return false
+		}
+		in.err = err
+		return err == nil
+	}
 	if in.waiter == nil {
 		in.waiter = in.source.NewWaiter()
 	}

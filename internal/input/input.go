@@ -41,9 +41,10 @@ type Input struct {
 	pool *mem.Pool
 	size int
 
-	bufioSize int  // of the buffer that bufio would have
-	readSize  int  // how much the next read should leave buffered; from bufioSize to size
-	filled    bool // the last read filled its room, so more is likely to have come
+	bufioSize  int  // of the buffer that bufio would have
+	readSize   int  // how much the next read should leave buffered; from bufioSize to size
+	filled     bool // the last read filled its room, so more is likely to have come
+	overReader bool // the source is a poolio.Reader of a connection, which does the waiting
 
 	// slow is set in a checked pool and over a bufio.Reader. Bytes then stops at At, so no call is quick.
 	slow    bool
@@ -72,7 +73,7 @@ func (in *Input) Open(r io.Reader, p *mem.Pool, size, bufioSize int) {
 	in.calls.Reset(in.pool, "Reader")
 	in.source, in.err, in.waiter, in.shared = foreign.NewSource(r), nil, nil, nil
 	in.Clear()
-	in.state = reading
+	in.state, in.overReader = reading, in.source.Kind == foreign.Buffered && OfReader(r).onConnection()
 	in.offset++ // so that no old position is met again
 	if in.source.KeepsBounds() {
 		bufioSize = size

@@ -97,7 +97,9 @@ func (in *Input) waitingRoom() int {
 	return in.bufioSize
 }
 
-func (in *Input) onConnection() bool { return in.source.Kind == foreign.TLS || in.source.Socket() }
+func (in *Input) onConnection() bool {
+	return in != nil && (in.source.Kind == foreign.TLS || in.source.Socket())
+}
 
 // Bypassed reports whether a read of n bytes should go straight to the user, as it would bring no more into a
 // block. Precondition: nothing is buffered.

@@ -49,6 +49,9 @@ func (in *Input) Find(s *Search, most int) (int, error) {
 // consumes nothing. What it shows is valid until the reader's next call.
 var PeekMore func(r io.Reader, than, most int) ([]byte, error)
 
+// OfReader returns the Input of r, or nil if that is no poolio.Reader.
+var OfReader func(r io.Reader) *Input
+
 // WantMore returns what a search of up to most bytes wants next.
 func (in *Input) WantMore(most int) Want {
 	have := in.Len()

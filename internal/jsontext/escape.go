@@ -2,9 +2,10 @@ package jsontext
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/poolio/poolio/internal/jsonfields"
 )
 
 // escapes says how single bytes are written.
@@ -22,15 +23,17 @@ var withHTML, withoutHTML = newEscapes(`"<>&`), newEscapes(`"`)
 // newEscapes returns the table that escapes control bytes, the backslash and the bytes of printable.
 func newEscapes(printable string) (table escapes) {
 	const hex, short, letters = "0123456789abcdef", "\"\\\b\t\n\f\r", `"\btnfr`
-	// A byte that is no UTF-8 becomes U+FFFD, which Go escapes before 1.27 and not after.
-	replacement, _ := json.Marshal("\xff") // a string never fails
+	replacement := `\ufffd` // for a byte that is no UTF-8
+	if jsonfields.OnV2 {
+		replacement = "\ufffd"
+	}
 	for i := range table.text {
 		var text [8]byte
 		var size int
 		c := byte(i)
 		switch at := strings.IndexByte(short, c); {
 		case c >= utf8.RuneSelf:
-			size = copy(text[:], replacement[1:len(replacement)-1])
+			size = copy(text[:], replacement)
 		case at >= 0:
 			size = copy(text[:], []byte{'\\', letters[at]})
 		case c < ' ' || strings.IndexByte(printable, c) >= 0:

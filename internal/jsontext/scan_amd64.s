@@ -52,8 +52,8 @@ found:                      \
 	ADDQ      BX, SI        \
 	MOVBLZX   (SI), AX
 
-// func scanAVX2(s *Scanner, p []byte, i, maxDepth int) int
-TEXT ·scanAVX2(SB), NOSPLIT, $0-56
+// func scanUsual(s *Scanner, p []byte, i, maxDepth int) int
+TEXT ·scanUsual(SB), NOSPLIT, $0-56
 	MOVQ    s+0(FP), R12
 	MOVQ    p_base+8(FP), R13
 	MOVQ    p_len+16(FP), DI

@@ -1,4 +1,4 @@
-//go:build !purego
+//go:build (amd64 || arm64) && !purego
 
 package jsontext
 
@@ -10,13 +10,13 @@ func (s *Scanner) scanVector(p []byte, i int) int {
 	if !vector {
 		return i
 	}
-	return scanAVX2(s, p, i, min(64, MaxDepth-s.Outside))
+	return scanUsual(s, p, i, min(64, MaxDepth-s.Outside))
 }
 
 //go:noescape
-func scanAVX2(s *Scanner, p []byte, i, maxDepth int) int
+func scanUsual(s *Scanner, p []byte, i, maxDepth int) int
 
-// scanConstants holds what scanAVX2 reads.
+// scanConstants holds what scanUsual reads.
 type scanConstants struct { //nolint:unused // the assembly reads it
 	// Each of these is one byte 32 times.
 	quote, backslash, control, digitBias, digitTop [32]byte

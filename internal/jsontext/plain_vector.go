@@ -1,10 +1,10 @@
-//go:build !purego
+//go:build (amd64 || arm64) && !purego
 
 package jsontext
 
 import "github.com/poolio/poolio/internal/cpu"
 
-var vector = cpu.HasAVX2()
+var vector = cpu.HasVectors()
 
 // CopyPlain copies s up to its first character that is escaped or is not UTF-8, and returns how many
 // bytes it copied. It takes <, > and & as escaped. dst has room for s and Slack more.

@@ -1,11 +1,11 @@
-//go:build !purego
+//go:build (amd64 || arm64) && !purego
 
 package scan
 
 import "github.com/poolio/poolio/internal/cpu"
 
 // Fast reports whether Find is faster than a call of bytes.IndexByte for each line.
-var Fast = cpu.HasAVX2()
+var Fast = cpu.HasVectors()
 
 // findVector looks only at whole steps of p.
 //
