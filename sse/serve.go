@@ -165,7 +165,8 @@ func (s *stream) Beat(given, through int64) (err error) {
 	text := ""
 	s.writing = time.Now()
 	if now := s.writing; !now.Before(s.heartbeat) {
-		if s.heartbeat, text = now.Add(s.server.config.Heartbeat), ":\n"; through > max(given, s.lastID) {
+		// Without the blank line, a client that parses a block at a time would gather the comments, and may not reconnect.
+		if s.heartbeat, text = now.Add(s.server.config.Heartbeat), ":\n\n"; through > max(given, s.lastID) {
 			s.lastID, text = through, ":\nid: "+s.server.id(through)+"\n\n"
 		}
 	}

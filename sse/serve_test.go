@@ -253,8 +253,13 @@ func TestBusyTopicNeverMakesAQuietClientMissAnything(t *testing.T) {
 			t.Fatalf("a heartbeat has left the id at %s", quiet.lastID)
 		}
 		s.get(quiet.lastID).want(held)
-		if _, ok := quiet.block(); !ok || quiet.lastID != held.id {
-			t.Errorf("the id has become %s before its event came", quiet.lastID)
+		for _, ok := quiet.block(); !ok; _, ok = quiet.block() {
+			if quiet.lastID != busy.id {
+				t.Fatalf("the id has become %s before its event came", quiet.lastID)
+			}
+		}
+		if quiet.lastID != held.id {
+			t.Errorf("the event has the id %s, want %s", quiet.lastID, held.id)
 		}
 	})
 }
