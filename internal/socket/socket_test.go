@@ -42,10 +42,12 @@ func eachNetwork(t *testing.T, f func(t *testing.T, network string)) {
 }
 
 // untilParked returns once a goroutine is waiting for the network inside the named function.
-func untilParked(function string) {
+func untilParked(function string) { untilIn("[IO wait", function) }
+
+func untilIn(state, function string) {
 	for stacks := make([]byte, 1<<20); ; runtime.Gosched() {
 		for stack := range strings.SplitSeq(string(stacks[:runtime.Stack(stacks, true)]), "\n\n") {
-			if strings.Contains(stack, "[IO wait") && strings.Contains(stack, function) {
+			if strings.Contains(stack, state) && strings.Contains(stack, function) {
 				return
 			}
 		}
@@ -159,4 +161,26 @@ func TestUnopenedConnectionsFailAsTheirOwnCallsDo(t *testing.T) {
 			t.Errorf("error %v, want EINVAL", err)
 		}
 	}
+}
+
+// A system call that the runtime is not told of would never be seen in that state, and would stop every collection.
+func TestSocketMadeBlockingHoldsNobodyUp(t *testing.T) {
+	data := testio.Bytes(16 << 20)
+	eachNetwork(t, func(t *testing.T, network string) {
+		near, far := testio.Conns(t, network)
+		narrow(near)
+		raw, _ := near.(syscall.Conn).SyscallConn()
+		_ = raw.Control(func(fd uintptr) { _ = syscall.SetNonblock(int(fd), false) })
+		done := make(chan error, 1)
+		go func() {
+			_, err := gather(near, data)
+			done <- errors.Join(err, near.Close())
+		}()
+		untilIn("[syscall", "socket_test.gather")
+		runtime.GC()
+		got, err := io.ReadAll(far)
+		if err = errors.Join(err, <-done); err != nil || !bytes.Equal(got, data) {
+			t.Errorf("%d of %d bytes, error %v", len(got), len(data), err)
+		}
+	})
 }

@@ -16,17 +16,25 @@ func LiveHeap() int {
 	return int(m.HeapAlloc)
 }
 
-// Allocations returns how many allocations f makes once the pools are warm. It runs f until that is at most
-// enough, and otherwise returns the fewest of many runs. What f itself allocates shows in every run. Other
-// goroutines add to some, and so does a pool that meets a new size, as when a socket splits its bytes anew.
+// Allocations returns the most allocations that f makes in any of 20 runs in a row, once the pools are warm. Other goroutines
+// add to a few runs, and so does a pool that meets a new size, so it tries a few such rows for one with no more than enough.
 func Allocations(enough int, f func()) int {
 	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection would cool the pools
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))  // and so would a change of processor
-	fewest := math.MaxInt
-	for run := 0; run < 100 && fewest > enough; run++ {
-		fewest = min(fewest, int(testing.AllocsPerRun(1, f)))
+	const rows, runs = 10, 20
+	best := math.MaxInt
+	for row := 0; row < rows && best > enough; row++ {
+		most := 0
+		for run := 0; run < runs && most < best; run++ {
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			f()
+			runtime.ReadMemStats(&after)
+			most = max(most, int(after.Mallocs-before.Mallocs))
+		}
+		best = min(best, most)
 	}
-	return fewest
+	return best
 }
 
 // KeepPoolsApart empties every sync.Pool now and at the test's end. It is for HTTP/2 in a synctest bubble: the
