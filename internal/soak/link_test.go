@@ -23,10 +23,11 @@ const (
 	refusals
 	cancellations
 	disconnections
+	reconnections
 	collections
 )
 
-var tallyNames = [...]string{"bytes checked", "timeouts", "resets", "refusals", "cancellations", "disconnections", "collections"}
+var tallyNames = [...]string{"bytes checked", "timeouts", "resets", "refusals", "cancellations", "disconnections", "reconnections", "collections"}
 
 func (t *tally) String() string {
 	var parts []string

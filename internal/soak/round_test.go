@@ -72,6 +72,7 @@ func (r *round) run() {
 		r.relay(in, hub, random)
 	})
 	r.start(r.archive)
+	r.start(r.events)
 	for range 2 {
 		r.start(func(random *rand.Rand) { r.hog(relaying, random) })
 	}
