@@ -12,7 +12,7 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/lint
 
 POOLIOVET := $(CURDIR)/.cache/pooliovet
 
-.PHONY: test race portable systems versions vet lint soak fuzz bench
+.PHONY: test race portable arm64 arm64-vectors systems versions vet lint soak fuzz bench
 
 test:
 	$(call each,go test ./...)
@@ -30,6 +30,19 @@ portable:
 	$(VARIANT) -tags purego $(LIBRARY)
 	GOOS=linux GOARCH=386 $(VARIANT) $(LIBRARY)
 
+# Under Debian's qemu-user. The go command, and the tests that start themselves again, find it by this name.
+EMULATOR := $(CURDIR)/.cache/emulator/go_linux_arm64_exec
+ON_ARM64 := PATH="$(dir $(EMULATOR)):$$PATH" GOOS=linux GOARCH=arm64 $(VARIANT)
+
+arm64: $(EMULATOR)
+	$(ON_ARM64) $(LIBRARY)
+
+arm64-vectors: $(EMULATOR)
+	$(ON_ARM64) ./internal/cpu ./internal/scan ./internal/jsontext ./jsonbuf
+
+$(EMULATOR):
+	mkdir -p $(@D) && emulator=$$(command -v qemu-aarch64) && ln -s $$emulator $@
+
 # The programs are never run, so they are not optimised.
 systems:
 	@set -e; for system in linux/386 windows/amd64 darwin/arm64 js/wasm; do echo "$$system"; \
@@ -42,6 +55,7 @@ versions:
 
 vet:
 	$(call each,go vet ./...)
+	GOARCH=arm64 go vet ./internal/scan ./internal/jsontext
 	cd pooliovet && go build -o $(POOLIOVET) .
 	$(call each,go vet -vettool=$(POOLIOVET) ./...)
 
@@ -68,3 +82,4 @@ fuzz:
 # "make bench ROWS='W1 P1'" measures only those rows.
 bench:
 	cd bench && go run . -write $(ROWS)
+	$(if $(ROWS),,cd bench && GOTOOLCHAIN=go1.27.3 go run . -write J U H3 A2 D3/JSON)

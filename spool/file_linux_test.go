@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -19,7 +18,7 @@ const childDir = "SPOOL_TEST_DIR"
 
 // runChild runs the calling test again, in a process that has childDir set.
 func runChild(t *testing.T, dir string) ([]byte, error) {
-	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+	child := testio.Self(t)
 	child.Env = append(os.Environ(), childDir+"="+dir)
 	return child.CombinedOutput()
 }

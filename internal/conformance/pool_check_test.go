@@ -3,12 +3,13 @@ package conformance
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/poolio/poolio"
+
+	"github.com/poolio/poolio/internal/testio"
 )
 
 // nextLine returns the place of the line after its call, as Check prints it.
@@ -125,7 +126,7 @@ func TestEnvironmentChecksTheDefaultPool(t *testing.T) {
 	defer b.Release()
 	wantErr(t, poolio.DefaultPool().Check(), nil)
 
-	child := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
+	child := testio.Self(t)
 	child.Env = append(os.Environ(), "POOLIO_CHECKED=1")
 	if out, err := child.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS") {
 		t.Fatalf("%v\n%s", err, out)

@@ -2,10 +2,11 @@ package cpu
 
 import (
 	"os"
-	"os/exec"
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/poolio/poolio/internal/testio"
 )
 
 // GODEBUG is read when a process starts, so each setting gets a child, which must skip.
@@ -18,7 +19,7 @@ func TestGODEBUGTurnsOffVectors(t *testing.T) {
 		return
 	}
 	for _, feature := range map[string][]string{"amd64": {"avx", "avx2", "bmi1", "popcnt", "all"}, "arm64": {"asimd"}}[runtime.GOARCH] {
-		child := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
+		child := testio.Self(t)
 		child.Env = append(child.Environ(), isChild+"=1", "GODEBUG=cpu."+feature+"=off")
 		if out, err := child.CombinedOutput(); err != nil || !strings.Contains(string(out), none) {
 			t.Errorf("cpu.%s=off left them on: %v\n%s", feature, err, out)

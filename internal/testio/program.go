@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -26,6 +27,15 @@ func Command(t testing.TB, debianPackage, name string, args ...string) *exec.Cmd
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	t.Cleanup(cancel)
 	return exec.CommandContext(ctx, name, args...)
+}
+
+// Self returns a command that runs only t in a new process. Under an emulator that is through the program that go test uses.
+func Self(t testing.TB) *exec.Cmd {
+	command := []string{os.Args[0], "-test.v", "-test.run=^" + t.Name() + "$"}
+	if emulator, err := exec.LookPath("go_" + runtime.GOOS + "_" + runtime.GOARCH + "_exec"); err == nil {
+		return exec.CommandContext(t.Context(), emulator, command...)
+	}
+	return exec.CommandContext(t.Context(), command[0], command[1:]...)
 }
 
 const asProgram = "POOLIO_TEST_AS_PROGRAM"
