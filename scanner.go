@@ -11,7 +11,6 @@ import (
 	"github.com/poolio/poolio/internal/input"
 	"github.com/poolio/poolio/internal/mem"
 	"github.com/poolio/poolio/internal/option"
-	"github.com/poolio/poolio/internal/scan"
 )
 
 // A Scanner splits an input into tokens, which are lines unless Split says otherwise. It has every method of
@@ -122,7 +121,7 @@ func (s *Scanner) scanSlow() bool {
 	}
 	s.in.Begin(s.pool, min(s.most, mem.DefaultSize))
 	// A line that drains the buffer is left out of the index, for next to copy.
-	if s.split == nil && scan.Fast && s.in.Len() > 1 && s.in.IndexLines('\n', min(s.in.Len()-1, s.most)) {
+	if s.split == nil && s.in.Len() > 1 && s.in.IndexLines('\n', min(s.in.Len()-1, s.most)) {
 		s.forgetToken()
 		s.lent = true
 		return s.Scan()
