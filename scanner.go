@@ -35,7 +35,7 @@ type Scanner struct {
 	// drains the buffer is copied. The block of any other is kept as it is, until there is a later token.
 	copied   []byte
 	previous *mem.Block
-	lent     bool   // the latest token is in the front block
+	lent     bool   // the latest token may be in the front block
 	latest   []byte // that token, once Bytes no longer returns it
 
 	err         error
@@ -126,7 +126,8 @@ func (s *Scanner) scanSlow() bool {
 		s.lent = true
 		return s.Scan()
 	}
-	for search := (input.Search{Delim: "\n"}); !s.done; s.fill() {
+	var search input.Search
+	for search.Delim = "\n"; !s.done; s.fill() {
 		if s.in.Len() > 0 || s.err != nil {
 			if more, decided := s.next(&search); decided {
 				return more || s.stop()
@@ -172,6 +173,11 @@ func (s *Scanner) next(search *input.Search) (more, decided bool) {
 	switch {
 	case s.done: // the function has released s
 		return false, true
+	case s.lent && err == nil && token != nil && advance > 0 && advance < min(len(data), len(s.in.Bytes)-s.in.At):
+		// One more token of the same block needs none of lend's work, which is a fifth of the time for words.
+		s.in.At += advance
+		s.token, s.emptyTokens = slices.Clip(token), 0
+		return true, true
 	case err == bufio.ErrFinalToken:
 		s.token, s.done = bytes.Clone(token), true
 		if token != nil {
@@ -210,9 +216,9 @@ const maxEmptyTokens = 100 // as in bufio
 // lend makes token the latest, and consumes advance bytes.
 func (s *Scanner) lend(token []byte, advance int) {
 	s.forgetToken()
-	inBlock := s.in.Holds(token)
-	if advance < s.in.Len() || !inBlock {
-		s.token, s.lent = slices.Clip(s.in.LendPart(token, advance)), inBlock
+	// While bytes are left the block stays anyway, so it is not worth asking where the token lies.
+	if s.lent = advance < s.in.Len(); s.lent || !s.in.Holds(token) {
+		s.token = slices.Clip(s.in.LendPart(token, advance))
 		return
 	}
 	if len(token) > cap(s.copied) || cap(s.copied) > mem.SmallSize && len(token) < cap(s.copied)/4 {
