@@ -116,7 +116,7 @@ func TestChromiumFollowsAStreamThroughReconnections(t *testing.T) {
 		t.Skip("a browser waits three seconds before it reconnects")
 	}
 	s := newRoomServer(t)
-	profile, err := os.MkdirTemp("", "browser")
+	profile, err := os.MkdirTemp("", "browser") //nolint:usetesting // TempDir fails if it cannot remove everything
 	if err != nil {
 		t.Fatal(err)
 	}

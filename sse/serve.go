@@ -96,13 +96,15 @@ type stream struct {
 // Write gives each piece of a long event its own time.
 func (s *stream) Write(p []byte) (written int, err error) {
 	const piece = 64 << 10
-	for n := 0; written < len(p) && err == nil; written += n {
+	for written < len(p) && err == nil {
 		if s.writing = time.Now(); s.deadline.Sub(s.writing) < s.server.config.Timeout {
 			if err := s.extendDeadline(); err != nil {
 				return written, err
 			}
 		}
+		var n int
 		n, err = s.ResponseWriter.Write(p[written:min(written+piece, len(p))])
+		written += n
 	}
 	if err != nil {
 		s.noteStall()

@@ -44,7 +44,9 @@ func start(t *testing.T, protocol string, c sse.Config) (*site, *network) {
 	s := &site{Server: sse.New(c), t: t, ends: make(chan error, 100)}
 	s.wrap = func(w http.ResponseWriter) http.ResponseWriter { return w }
 	network := serveInMemory(t, &http.Server{
-		Handler:     http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.ends <- s.Serve(s.wrap(w), r, r.URL.Query()["topic"]...) }),
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			s.ends <- s.Serve(s.wrap(w), r, r.URL.Query()["topic"]...)
+		}),
 		ReadTimeout: time.Second, WriteTimeout: time.Second, HTTP2: &http.HTTP2Config{WriteByteTimeout: c.Timeout},
 	}, protocol)
 	s.url, s.client = network.URL, network.Client

@@ -114,7 +114,7 @@ func (l loan) isBrief(v ssa.Value, use ssa.Instruction) bool {
 		return array != nil && isCopy(array) || slices.Contains([]types.Type{types.Typ[types.String], types.Typ[types.UnsafePointer]}, use.Type().Underlying())
 	case *ssa.Slice:
 		// bufio's slices have capacity beyond their length, and poolio's have none.
-		if (syntax.IsBytes(v.Type()) || syntax.Is[*types.TypeParam](v.Type())) && !(fits(use.High, v, use.Block()) && fits(use.Max, v, use.Block())) {
+		if (syntax.IsBytes(v.Type()) || syntax.Is[*types.TypeParam](v.Type())) && (!fits(use.High, v, use.Block()) || !fits(use.Max, v, use.Block())) {
 			l.group.leave(use, "a borrowed slice may be sliced past its length")
 		}
 		l.add(use, use)
