@@ -14,10 +14,10 @@ func TestRivalsAgreeAndTargetsNameThem(t *testing.T) {
 	dir := t.TempDir()
 	for _, r := range allRows() {
 		t.Run(r.id+" "+r.work, func(t *testing.T) {
-			if testing.Short() && regexp.MustCompile(`7\d(\.0)? MB|128 MB|200 sizes|that file|golang_source|synthea|citm`).MatchString(r.work) {
+			if testing.Short() && regexp.MustCompile(`7\d(\.0)? MB|128 MB|golang_source|synthea|citm`).MatchString(r.work) {
 				t.Skip("its input is large")
 			}
-			if strings.Contains(r.work, "all those documents") { // each has a row of its own
+			if strings.Contains(r.work, "all those documents") || r.id == "J6" && testing.Short() { // each is checked in another run
 				r.rivals = func(string) []rival {
 					return inTurn([]string{"a", "b"}, func(name string) []rival {
 						if r.id[0] == 'U' {
@@ -27,12 +27,6 @@ func TestRivalsAgreeAndTargetsNameThem(t *testing.T) {
 					})
 				}
 			}
-			if r.id == "W6" { // the whole row takes seconds, and gigabytes
-				r.rivals = func(dir string) []rival { return manyReadsRivals(dir, 2, 1) }
-			}
-			if r.id == "H2" {
-				r.rivals = func(string) []rival { return downloadRivals(1_000_000, 1) }
-			}
 			rivals := r.rivals(dir)
 			if err := verify(rivals, r.checks); err != nil {
 				t.Error(err)
@@ -41,7 +35,7 @@ func TestRivalsAgreeAndTargetsNameThem(t *testing.T) {
 				t.Error("poolio must be first")
 			}
 			for _, target := range r.targets {
-				if target.metric != idleHeap && !slices.ContainsFunc(rivals, func(r rival) bool {
+				if !slices.ContainsFunc(rivals, func(r rival) bool {
 					return r.name == target.rival || target.rival == bestPeer && r.role == peer
 				}) {
 					t.Errorf("no rival for the target %v", target)
@@ -88,40 +82,38 @@ func TestPeerMayOnlyRespellTokens(t *testing.T) {
 }
 
 func TestTableKeepsOtherRowsAndShowsAMiss(t *testing.T) {
-	rows := []row{{id: "A1", work: "first"}, {id: "A2", work: "second", targets: []target{{bestPeer, wallTime, 1}}}}
 	taking := func(role role, name string, nanos float64) entry {
 		return entry{role, name, measure.Result{Nanos: measure.Samples{nanos}}}
 	}
-	o := outcome{row: rows[1], entries: []entry{taking(ours, "poolio", 10), taking(peer, "slow", 30), taking(peer, "quick", 5), taking(limit, "least", 4)}}
-	got, err := withTable("top\n"+tableHead+"| A1 | first | kept |\n| A2 | second | old |\n\nend\n", rows, []outcome{o})
-	want := "top\n" + tableHead + "| A1 | first | kept |\n" +
-		"| A2 | second | 10.0 ns |  | 0.500× (0.500–0.500) quick | 4.00 ns | 0 B | **1× best peer (time): missed, 0.500×** |\n\nend\n"
-	if err != nil || got != want {
-		t.Errorf("error %v, page:\n%s", err, got)
+	o := outcome{
+		row{id: "A1", work: "second", targets: []target{{bestPeer, 1}}},
+		[]entry{taking(ours, "poolio", 10), taking(peer, "slow", 30), taking(peer, "quick", 5), taking(limit, "least", 4)},
 	}
-	if _, err := withTable("no table", rows, nil); err == nil || !strings.Contains(err.Error(), "no table") {
-		t.Errorf("error %v", err)
-	}
-}
-
-func TestIdleHeapSeesABuffer(t *testing.T) {
-	if got := heapPerIdle(echoBufio, 200); got < 2*4096 || got > 3*4096 {
-		t.Errorf("%.0f bytes for two buffers of 4,096", got)
+	before, after := "top\n"+rowsHead+"\n|---|\n| A1 | first | kept |\n", "| B1 | last | kept |\n\nend\n"
+	start := "| A1 | " + withVersion("second") + " |"
+	for _, old := range []string{"", start + " old |\n"} {
+		want := before + start + " 10.0 ns |  | 0.500× (0.500–0.500) quick | 4.00 ns | 0 B | **1× best peer: missed, 0.500×** |\n" + after
+		if got := withLines(before+old+after, o.lines()); got != want {
+			t.Errorf("the page became:\n%s", got)
+		}
 	}
 }
 
-func TestChartIsThatOfTheTable(t *testing.T) {
-	page, _ := os.ReadFile(manualPage)
-	committed, _ := os.ReadFile(chartFile)
-	if drawn, err := chart(string(page)); err != nil || drawn != string(committed) || strings.Count(drawn, "<rect x") != 2+2*len(tableRows(string(page), programsHead))+len(features) {
-		t.Errorf("the chart is out of date, or lacks a bar: %v", err)
+func TestChartAndReadmeAreThoseOfTheManual(t *testing.T) {
+	page, drawn := string(must(os.ReadFile(manualPage))), string(must(os.ReadFile(chartFile)))
+	table := cellsOf(page, mainProgramsHead)
+	if chart(page) != drawn || strings.Count(drawn, "<rect x") != 2+2*len(table)+len(featured) {
+		t.Error("the chart is out of date, or lacks a bar")
+	}
+	if !slices.EqualFunc(table, cellsOf(string(must(os.ReadFile(readme))), mainProgramsHead), slices.Equal) {
+		t.Error("the README's table is out of date")
 	}
 }
 
 func TestEachFeatureIsOneRow(t *testing.T) {
-	for _, f := range features {
-		if rows := slices.DeleteFunc(allRows(), func(r row) bool { return r.work != f.work }); len(rows) != 1 {
-			t.Errorf("%d rows are %q", len(rows), f.work)
+	for work := range featured {
+		if rows := slices.DeleteFunc(allRows(), func(r row) bool { return r.work != work }); len(rows) != 1 {
+			t.Errorf("%d rows are %q", len(rows), work)
 		}
 	}
 }

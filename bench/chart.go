@@ -23,16 +23,13 @@ type chartRow struct {
 }
 
 // chart draws the two tables of the manual's page on performance as SVG.
-func chart(page string) (string, error) {
+func chart(page string) string {
 	var programs, calls []chartRow
-	for _, cells := range tableRows(page, programsHead) {
+	for _, cells := range cellsOf(page, mainProgramsHead) {
 		programs = append(programs, chartRow{cells[0], cells[1], ratioIn(cells[2]), ratioIn(cells[3])})
 	}
-	for _, cells := range tableRows(page, featuredHead) {
+	for _, cells := range cellsOf(page, mainCallsHead) {
 		calls = append(calls, chartRow{cells[0], "against " + cells[1], ratioIn(cells[2]), 0})
-	}
-	if len(programs) == 0 || len(calls) == 0 {
-		return "", fmt.Errorf("the page has %d programs and %d calls to draw", len(programs), len(calls))
 	}
 	var b strings.Builder
 	bottom := chartTop + rowHeight*(len(programs)+len(calls)+2)
@@ -52,7 +49,7 @@ func chart(page string) (string, error) {
 	}
 	y := drawRows(&b, chartTop, "Whole programs, by work for each second of CPU", programs)
 	drawRows(&b, y, "Single calls", calls)
-	return b.String() + "</svg>\n", nil
+	return b.String() + "</svg>\n"
 }
 
 // drawRows returns where they end.

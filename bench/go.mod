@@ -9,10 +9,8 @@ require (
 	github.com/cloudwego/netpoll v0.7.2
 	github.com/go-faster/jx v1.2.0
 	github.com/goccy/go-json v0.12.0
-	github.com/json-iterator/go v1.1.12
 	github.com/klauspost/compress v1.21.0
 	github.com/libp2p/go-buffer-pool v0.1.0
-	github.com/mailru/easyjson v0.9.2
 	github.com/panjf2000/gnet/v2 v2.9.7
 	github.com/philhofer/fwd v1.2.1
 	github.com/poolio/poolio v0.0.0
@@ -28,8 +26,6 @@ require (
 	github.com/cloudwego/base64x v0.1.6 // indirect
 	github.com/go-faster/errors v0.7.1 // indirect
 	github.com/klauspost/cpuid/v2 v2.2.9 // indirect
-	github.com/modern-go/concurrent v0.0.0-20180228061459-e0a39a4cb421 // indirect
-	github.com/modern-go/reflect2 v1.0.2 // indirect
 	github.com/panjf2000/ants/v2 v2.11.3 // indirect
 	github.com/segmentio/asm v1.2.1 // indirect
 	github.com/tidwall/btree v1.1.0 // indirect

@@ -1,9 +1,8 @@
-// Bench measures poolio beside common code and its peers.
+// Bench measures poolio beside common code and its peers, in single calls and in whole programs.
 //
 //	go run . [-write] [ROW...]
 //
-// It is a module of its own, so that the peers never become dependencies of the
-// library. README.md has the method.
+// It is a module of its own, so that the peers never become dependencies of the library. README.md has the method.
 package main
 
 import (
@@ -19,22 +18,22 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/poolio/poolio/bench/internal/programs"
 	"github.com/poolio/poolio/internal/measure"
 )
 
 func allRows() []row {
-	return slices.Concat(readRows(), fileRows(), poolRows(), frameRows(), lineRows(), scanRows(), idleRows(), writeRows(),
-		fanoutRows(), topicRows(), pipeRows(), jsonRows(), valueRows(), documentRows(), decodeRows(), httpRows(), swapRows(), swapWriterRows(),
-		smallRows(), everyByteRows(), checkedRows())
+	return slices.Concat(readRows(), fileRows(), poolRows(), frameRows(), everyByteRows(), scanRows(), writeRows(), topicRows(), pipeRows(),
+		jsonRows(), valueRows(), documentRows(), decodeRows(), httpRows(), swapRows(), swapWriterRows(), smallRows())
 }
 
 func main() {
 	plan := measure.Plan{}
 	flag.IntVar(&plan.Rounds, "rounds", 11, "rounds for each row")
-	flag.DurationVar(&plan.Turn, "turn", 30*time.Millisecond, "one rival's time in a round")
+	flag.DurationVar(&plan.Turn, "turn", 30*time.Millisecond, "one rival's time in a round, for single calls")
 	write := flag.Bool("write", false, "put the results in README.md and the manual, and draw the chart")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: bench [flags] [ROW...]\n\nA ROW is a name such as W1, or a name and some words of its work, such as J6/twitter.\nWith none, every row runs.")
+		fmt.Fprintln(os.Stderr, "usage: bench [flags] [ROW...]\n\nA ROW is a name such as W1, its letter, or a name and some words of its work, such as U1/twitter.\nWith none, every row runs.")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
@@ -44,15 +43,15 @@ func main() {
 	}
 }
 
-func run(plan measure.Plan, ids []string, write bool) error {
+func run(plan measure.Plan, names []string, write bool) error {
 	if plan.Rounds < 1 {
-		return fmt.Errorf("-rounds is %d; it must be 1 or more", plan.Rounds)
+		return errors.New("-rounds must be at least 1")
 	}
-	rows, err := pick(ids)
+	rows, whole, err := pick(names)
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	dir, err := os.MkdirTemp("", "poolio-bench-")
 	if err != nil {
@@ -61,58 +60,42 @@ func run(plan measure.Plan, ids []string, write bool) error {
 	defer os.RemoveAll(dir)
 	defer runtime.KeepAlive(measure.LiveHeap(64 << 20))
 
-	bar := measure.NewBar(os.Stderr)
-	var outcomes []outcome
-	for i, r := range rows {
-		plan.Progress = func(done float64) { bar.Show((float64(i)+done)/float64(len(rows)), r.id) }
-		plan.Progress(0)
+	var lines []line
+	for _, r := range rows {
 		o, err := r.measure(ctx, dir, plan)
-		bar.Clear()
 		if err != nil {
 			return err
 		}
 		fmt.Println(o.details())
-		outcomes = append(outcomes, o)
+		lines = append(lines, o.lines()...)
+	}
+	for _, p := range whole {
+		for _, l := range programLines(p, p.Measure(ctx, dir, plan.Rounds, false)) {
+			fmt.Println(l)
+			lines = append(lines, l)
+		}
 	}
 	if !write {
 		return nil
 	}
-	return rewrite(outcomes)
+	return rewrite(lines)
 }
 
-func pick(ids []string) ([]row, error) {
-	if len(ids) == 0 {
-		return allRows(), nil
+func pick(names []string) (rows []row, whole []programs.Program, _ error) {
+	if len(names) == 0 {
+		names = []string{""}
 	}
-	var rows []row
-	for _, id := range ids {
-		name, words, _ := strings.Cut(id, "/")
-		named := slices.DeleteFunc(allRows(), func(r row) bool { return !strings.EqualFold(r.id, name) || !strings.Contains(r.work, words) })
-		if len(named) == 0 {
-			return nil, fmt.Errorf("there is no row %q", id)
+	for _, name := range names {
+		start, words, _ := strings.Cut(name, "/")
+		other := func(id, work string) bool {
+			return !strings.HasPrefix(id, strings.ToUpper(start)) || !strings.Contains(work, words)
 		}
-		rows = append(rows, named...)
+		some := slices.DeleteFunc(allRows(), func(r row) bool { return other(r.id, r.work) })
+		more := slices.DeleteFunc(programs.All(), func(p programs.Program) bool { return other(p.ID, p.Name+p.Load) })
+		if len(some)+len(more) == 0 {
+			return nil, nil, fmt.Errorf("there is no row %q", name)
+		}
+		rows, whole = append(rows, some...), append(whole, more...)
 	}
-	return rows, nil
-}
-
-const fullPage, manualPage, chartFile = "README.md", "../docs/performance.md", "../docs/performance.svg"
-
-func rewrite(outcomes []outcome) error {
-	edit := func(from, to string, change func(string) (string, error)) error {
-		old, err := os.ReadFile(from)
-		if err != nil {
-			return err
-		}
-		text, err := change(string(old))
-		if err != nil {
-			return fmt.Errorf("%s: %w", from, err)
-		}
-		return os.WriteFile(to, []byte(text), 0o644)
-	}
-	return errors.Join(
-		edit(fullPage, fullPage, func(page string) (string, error) { return withTable(page, allRows(), outcomes) }),
-		edit(manualPage, manualPage, func(page string) (string, error) { return withFeatured(page, outcomes) }),
-		edit(manualPage, chartFile, chart),
-	)
+	return rows, whole, nil
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -16,7 +15,6 @@ type row struct {
 	id   string // shared by the sizes of one kind of work
 	work string
 	cold bool // see measure.Plan
-	cpu  bool // its times are the processor's, not the clock's
 
 	everyByte bool // is read while it is timed
 
@@ -27,9 +25,6 @@ type row struct {
 	// in dir.
 	rivals  func(dir string) []rival
 	targets []target
-
-	// idle, if set, measures the heap that poolio and common code keep for an idle connection.
-	idle func() (ours, common float64)
 }
 
 type role int
@@ -53,31 +48,18 @@ type rival struct {
 	run  func(c *measure.Consumer, n int)
 }
 
-// A target is how many times poolio's cost a rival's should be.
+// A target is how many times poolio's time a rival's should be.
 type target struct {
-	rival  string // a name, or bestPeer
-	metric metric
-	ratio  float64
+	rival string // a name, or bestPeer
+	ratio float64
 }
 
 const bestPeer = "best peer"
-
-type metric string
-
-const (
-	wallTime    metric = "time"
-	cpuTime     metric = "CPU"
-	allocated   metric = "bytes"
-	collections metric = "collections"
-	idleHeap    metric = "idle heap" // its ratio is the most bytes, and has no rival
-)
 
 // An outcome is a measured row.
 type outcome struct {
 	row
 	entries []entry // poolio first
-
-	idleOurs, idleCommon float64
 }
 
 type entry struct {
@@ -117,13 +99,7 @@ func (r row) measure(ctx context.Context, dir string, plan measure.Plan) (outcom
 	}
 	results, err := measure.Run(ctx, plan, jobs...)
 	o := outcome{row: r}
-	if r.idle != nil && err == nil {
-		o.idleOurs, o.idleCommon = r.idle()
-	}
 	for i, result := range results {
-		if r.cpu {
-			result.Nanos = result.CPUNanos
-		}
 		o.entries = append(o.entries, entry{rivals[i].role, rivals[i].name, result})
 	}
 	return o, err
@@ -148,28 +124,7 @@ func (o outcome) reached(t target) float64 {
 	if t.rival != bestPeer {
 		e = o.entries[slices.IndexFunc(o.entries, func(e entry) bool { return e.name == t.rival })]
 	}
-	switch t.metric {
-	case cpuTime:
-		return e.CPUNanos.Over(o.entries[0].CPUNanos).Median()
-	case collections:
-		return e.Collections / o.entries[0].Collections
-	case allocated:
-		return e.Bytes / o.entries[0].Bytes
-	default:
-		return o.speedup(e).Median()
-	}
-}
-
-// missed returns what was reached, and whether that falls short of t.
-func (o outcome) missed(t target) (reached string, missed bool) {
-	if t.metric == idleHeap {
-		return measure.Size(o.idleOurs), o.idleOurs > t.ratio
-	}
-	ratio := o.reached(t)
-	if math.IsInf(ratio, 1) {
-		return "none of its own", false
-	}
-	return measure.Number(ratio) + "×", !(ratio >= t.ratio)
+	return o.speedup(e).Median()
 }
 
 // dirtyPool is for the rows in which clearing is a good part of the time.

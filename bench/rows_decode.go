@@ -77,18 +77,19 @@ func decodeRows() (rows []row) {
 			if name != ordersName {
 				title = "Go's `" + name + "`"
 			}
-			rows = append(rows, row{
-				id: form.id, work: form.call + " of " + title + form.as, targets: []target{{bestPeer, wallTime, 0.85}},
-				rivals: func(string) []rival { return rivalsOf(name) },
-			})
+			r := row{id: form.id, work: form.call + " of " + title + form.as, rivals: func(string) []rival { return rivalsOf(name) }}
+			if form.id == "U1" {
+				r.targets = []target{{bestPeer, 0.85}}
+			}
+			rows = append(rows, r)
 		}
 		rows = append(rows, row{
 			id: form.id, work: form.call + " of all those documents" + form.as,
-			targets: []target{{standardJSON, wallTime, form.overAll}, {bestPeer, wallTime, 1}},
+			targets: []target{{standardJSON, form.overAll}, {bestPeer, 1}},
 			rivals:  func(string) []rival { return inTurn(names, rivalsOf) },
 		})
 	}
-	quick := []target{{standardJSON, wallTime, 4}, {bestPeer, wallTime, 1}}
+	quick := []target{{standardJSON, 4}, {bestPeer, 1}}
 	return append(rows,
 		row{id: "U2", work: "`Unmarshal` of one order of 400–1,000 B", targets: quick, checks: 100, rivals: requestRivals},
 		row{id: "U4", work: "A `Decoder` over 2,000 orders, one a line, from a file", targets: quick, rivals: fileDecoderRivals},

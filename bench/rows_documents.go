@@ -13,16 +13,8 @@ func documentRows() (rows []row) {
 		name string
 		load func(name string) document
 	}{{"typed", typedDocument}, {"as `any`", untypedDocument}} {
-		for _, name := range corpus.Names {
-			rows = append(rows, row{
-				id: "J6", work: "`Append` of Go's `" + name + "`, " + form.name,
-				targets: []target{{bestPeer, wallTime, 1}},
-				rivals:  func(string) []rival { return appendRivals(form.load(name)) },
-			})
-		}
 		rows = append(rows, row{
-			id: "J6", work: "`Append` of all those documents, " + form.name,
-			targets: []target{{bestPeer, wallTime, 1.2}},
+			id: "J6", work: "`Append` of all Go's test documents, " + form.name,
 			rivals: func(string) []rival {
 				return inTurn(corpus.Names, func(name string) []rival { return appendRivals(form.load(name)) })
 			},

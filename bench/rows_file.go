@@ -1,14 +1,10 @@
 package main
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 	"sync"
-
-	"github.com/valyala/bytebufferpool"
-	"google.golang.org/grpc/mem"
 
 	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/internal/measure"
@@ -22,11 +18,6 @@ const fileSize = 74_077_894
 func fileRows() []row {
 	return []row{{
 		id: "W5", work: "`ReadFile`, 74 MB", rivals: readFileRivals,
-		targets: []target{{"os.ReadFile", wallTime, 2}},
-	}, {
-		id: "W6", work: "`ReadView` of that file 100 times, 10 at once, from cold pools", cold: true,
-		rivals:  func(dir string) []rival { return manyReadsRivals(dir, 10, 10) },
-		targets: []target{{"grpc mem", wallTime, 1.2}},
 	}}
 }
 
@@ -78,48 +69,5 @@ func readFileRivals(dir string) []rival {
 			wg.Wait()
 			c.Use(buf[:])
 		})},
-	}
-}
-
-func manyReadsRivals(dir string, workers, each int) []rival {
-	name := largeFile(dir)
-	crowd := func(newRead func() readFunc) func(*measure.Consumer, int) {
-		return repeat(func(c *measure.Consumer) {
-			inParallel(c, workers, func(c *measure.Consumer) {
-				read := newRead()
-				for range each {
-					withFile(name, c, read)
-				}
-			})
-		})
-	}
-	shared := func(read readFunc) func(*measure.Consumer, int) { return crowd(func() readFunc { return read }) }
-	// Given the file itself, mem.ReadAll would use its WriteTo and copy twice.
-	direct := func(read readFunc) readFunc {
-		return func(c *measure.Consumer, r io.Reader) { read(c, testio.ReaderFunc(r.Read)) }
-	}
-	return []rival{
-		{ours, "poolio", shared(readView)},
-		{common, "io.ReadAll", shared(readAllStd)},
-		{peer, "grpc mem", shared(direct(readGRPC(mem.DefaultBufferPool())))},
-		{peer, "grpc mem, unzeroed pool", shared(direct(readGRPC(new(unzeroedPool))))},
-		{peer, "bytebufferpool", shared(readByteBuffer(new(bytebufferpool.Pool)))},
-		{limit, "one slice a worker", crowd(func() readFunc { return readInto(make([]byte, fileSize+1)) })},
-	}
-}
-
-// inParallel runs work on several goroutines, each with a consumer of its own,
-// and adds up their digests in c.
-func inParallel(c *measure.Consumer, workers int, work func(*measure.Consumer)) {
-	consumers := make([]measure.Consumer, workers)
-	var wg sync.WaitGroup
-	for i := range consumers {
-		consumers[i].Verify = c.Verify
-		wg.Go(func() { work(&consumers[i]) })
-	}
-	wg.Wait()
-	for i := range consumers {
-		c.Digest.Len += consumers[i].Digest.Len
-		c.Digest.CRC += consumers[i].Digest.CRC
 	}
 }

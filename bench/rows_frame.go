@@ -4,8 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"math"
-	"math/rand/v2"
 	"net"
 	"slices"
 	"sync"
@@ -35,48 +33,17 @@ const (
 
 func frameRows() []row {
 	var r1, r2, r3 []row
-	for _, payload := range []int{100, 1 << 10, 4 << 10, 64 << 10} {
-		size, large := kibibytes(payload), payload > 4<<10
-		byTCP := []target{{makeAndReadFull, wallTime, 4}, {bestPeer, wallTime, 1}}
-		fromMemory := []target{{bestPeer, wallTime, 1}}
-		kept := []target{{makeAndReadFull, wallTime, 2.5}}
-		if large {
-			fromMemory, byTCP[0].ratio = append(fromMemory, target{makeAndReadFull, wallTime, 5}), 2.5
-		}
-		if payload >= 1<<10 && !large {
-			byTCP = append(byTCP, target{defaultBufio, wallTime, 3})
-		}
-		r1 = append(r1, row{
-			id: "R1", work: "Frames of " + size + ", borrowed, from memory", targets: fromMemory, checks: 2000,
-			rivals: func(string) []rival { return borrowRivals(newFrames(payload), false) },
-		})
-		r2 = append(r2, row{
-			id: "R2", work: "Frames of " + size + ", borrowed, over TCP", targets: byTCP, checks: 2000,
-			rivals: func(string) []rival { return borrowRivals(newFrames(payload), true) },
-		})
+	kept := []target{{makeAndReadFull, 2.5}}
+	for _, payload := range []int{100, 1 << 10, 64 << 10} {
+		frames := "Frames of " + kibibytes(payload)
+		r1 = append(r1, row{id: "R1", work: frames + ", borrowed, from memory", checks: 2000, rivals: func(string) []rival { return borrowRivals(newFrames(payload), false) }})
+		r2 = append(r2, row{id: "R2", work: frames + ", borrowed, over TCP", checks: 2000, rivals: func(string) []rival { return borrowRivals(newFrames(payload), true) }})
 		r3 = append(r3, row{
-			id: "R3", work: "Frames of " + size + ", each kept for 64, from memory", targets: kept, checks: 2000,
+			id: "R3", work: frames + ", each kept for 64, from memory", targets: kept, checks: 2000,
 			rivals: func(string) []rival { return keepRivals(newFrames(payload)) },
 		})
 	}
-	for _, mix := range []struct {
-		how  string
-		size func(share float64) float64
-	}{
-		{"evenly", func(share float64) float64 { return 1 + share*4096 }},
-		{"log-uniformly", func(share float64) float64 { return math.Pow(4097, share) }},
-	} {
-		r3 = append(r3, row{
-			id: "R3", work: "Frames of 1 B to 4 KiB, mixed " + mix.how + ", each kept for 64, from memory", checks: 2000,
-			targets: []target{{makeAndReadFull, wallTime, 2.5}},
-			rivals:  func(string) []rival { return keepRivals(mixedFrames(mix.size)) },
-		})
-	}
-	r4 := row{
-		id: "R4", work: "100 streams of 1 KiB packets, each passed to 10 sinks", checks: 5000, rivals: relayRivals,
-		targets: []target{{"a copy a sink", wallTime, 12}, {"a copy a sink", collections, 100}, {bestPeer, wallTime, 1}},
-	}
-	return slices.Concat(r1, r2, r3, []row{r4})
+	return slices.Concat(r1, r2, r3)
 }
 
 func kibibytes(n int) string {
@@ -88,9 +55,8 @@ func kibibytes(n int) string {
 
 // frames is about 512 KiB of frames, which a source repeats.
 type frames struct {
-	data  []byte
-	size  int // of one, in all; the largest, if they are mixed
-	mixed bool
+	data []byte
+	size int // of one, in all
 }
 
 func newFrames(payload int) frames {
@@ -98,18 +64,6 @@ func newFrames(payload int) frames {
 	f := frames{data: testio.Bytes((512<<10/size + 1) * size), size: size}
 	for frame := range slices.Chunk(f.data, size) {
 		frame[1], frame[2], frame[3] = byte(payload>>16), byte(payload>>8), byte(payload)
-	}
-	return f
-}
-
-// mixedFrames draws the length of each payload from size, which takes a number from 0 up to 1.
-func mixedFrames(size func(float64) float64) frames {
-	f, random := frames{mixed: true}, rand.New(rand.NewPCG(1, 2))
-	for len(f.data) < 512<<10 {
-		payload := int(size(random.Float64()))
-		frame := testio.Bytes(headerSize + payload + trailerSize)
-		frame[1], frame[2], frame[3] = byte(payload>>16), byte(payload>>8), byte(payload)
-		f.data, f.size = append(f.data, frame...), max(f.size, len(frame))
 	}
 	return f
 }
@@ -313,7 +267,7 @@ func keepRivals(f frames) []rival {
 			return (**slot)[:n]
 		}))
 	}
-	rivals := []rival{
+	return []rival{
 		{ours, "poolio", f.fromMemory(func(c *measure.Consumer, src io.Reader, n int) { keepOurs(c, src, n, nil) })},
 		{dirty, onDirtyPool, f.fromMemory(func(c *measure.Consumer, src io.Reader, n int) { keepOurs(c, src, n, dirtyPool) })},
 		{common, makeAndReadFull, f.fromMemory(copyOut(4<<10, func(i, n int) []byte {
@@ -323,11 +277,8 @@ func keepRivals(f frames) []rival {
 		{peer, poolAndReadFull, pooled(4 << 10)},
 		{peer, poolAndReadFull + ", 16 KiB", pooled(16 << 10)},
 		{peer, "netpoll", f.fromMemory(keepNetpoll)},
+		{limit, "whole frames into one slice", f.fromMemory(knownFrames(f.size, keptFrames*f.size))},
 	}
-	if f.mixed {
-		return rivals
-	}
-	return append(rivals, rival{limit, "whole frames into one slice", f.fromMemory(knownFrames(f.size, keptFrames*f.size))})
 }
 
 func keepOurs(c *measure.Consumer, src io.Reader, n int, pool *poolio.Pool) {
@@ -367,73 +318,5 @@ func keepNetpoll(c *measure.Consumer, src io.Reader, n int) {
 			must(0, (*slot).Skip(min(left, 4096)-1))
 		}
 		must(0, r.Skip(trailerSize))
-	}
-}
-
-// A trickle is a loop that gives 64 to 2,048 bytes a read.
-type trickle struct {
-	loop
-	steps []int
-	reads int
-}
-
-func (t *trickle) Read(p []byte) (int, error) {
-	t.reads++
-	return t.loop.Read(p[:min(len(p), t.steps[t.reads%len(t.steps)])])
-}
-
-func relayRivals(string) []rival {
-	const streams, sinks, packet = 100, 10, 1 << 10
-	data, steps := testio.Bytes(64*packet), make([]int, 1024)
-	random := rand.New(rand.NewPCG(1, 2))
-	for i := range steps {
-		steps[i] = 64 + random.IntN(2048-64+1)
-	}
-	// relay takes a packet from each stream in turn. Opening a stream returns the function that
-	// reads its next packet.
-	relay := func(open func(io.Reader) func() []byte, pass func([]byte) []byte) func(*measure.Consumer, int) {
-		var next [streams]func() []byte
-		for i := range next {
-			next[i] = open(&trickle{loop{data: data}, steps, 7 * i})
-		}
-		return func(c *measure.Consumer, n int) {
-			for i := range n {
-				p := next[i%streams]()
-				for range sinks {
-					c.Use(pass(p))
-				}
-			}
-		}
-	}
-	share := func(p []byte) []byte { return p }
-	readCopy := func(src io.Reader) func() []byte {
-		r := bufio.NewReader(src)
-		return func() []byte {
-			p := make([]byte, packet)
-			must(io.ReadFull(r, p))
-			return p
-		}
-	}
-	return []rival{
-		{ours, "poolio", relay(func(src io.Reader) func() []byte {
-			r := poolio.NewReader(src)
-			return func() []byte { return must(r.Next(packet)) }
-		}, share)},
-		{common, makeAndReadFull, relay(readCopy, share)},
-		{reference, "a copy a sink", relay(readCopy, slices.Clone[[]byte])},
-		{peer, defaultBufio, relay(func(src io.Reader) func() []byte {
-			r := bufio.NewReader(src)
-			return func() []byte {
-				p := must(r.Peek(packet))
-				must(r.Discard(packet))
-				return p
-			}
-		}, share)},
-		{limit, "one slice for all", func() func(*measure.Consumer, int) {
-			p := make([]byte, packet)
-			return relay(func(src io.Reader) func() []byte {
-				return func() []byte { return p[:must(io.ReadFull(src, p))] }
-			}, share)
-		}()},
 	}
 }

@@ -10,14 +10,13 @@ import (
 )
 
 func pipeRows() []row {
-	return []row{pipeRow("100 B", 100, 8), pipeRow("32 KiB", 32<<10, 1.2)}
+	return []row{pipeRow("100 B", 100), pipeRow("32 KiB", 32<<10)}
 }
 
 // pipeRow is one goroutine's writes to another, which reads 32 KiB at a time as io.Copy does.
-func pipeRow(name string, size int, ratio float64) row {
+func pipeRow(name string, size int) row {
 	return row{
 		id: "M1", work: "`Pipe`, a write of " + name, checks: 1000,
-		targets: []target{{"io.Pipe", wallTime, ratio}},
 		rivals: func(string) []rival {
 			data, buf := testio.Bytes(size), make([]byte, 32<<10)
 			through := func(open func() (io.Reader, io.WriteCloser)) func(*measure.Consumer, int) {

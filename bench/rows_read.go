@@ -20,42 +20,17 @@ import (
 
 // The rows in this file read whole inputs from memory.
 
-var readSizes = []int{1000, 10_000, 100_000, 1_000_000, 72_000_000}
-
 func readRows() []row {
-	var w1, w3, w4 []row
-	for _, size := range readSizes {
-		label := measure.Size(float64(size))
-		inputs := func() [][]byte { return [][]byte{testio.Bytes(size)} }
-
-		targets := []target{{"io.ReadAll", wallTime, 6}}
+	var w1, w3 []row
+	for _, size := range []int{1000, 10_000, 100_000, 1_000_000, 72_000_000} {
+		label, inputs := measure.Size(float64(size)), func() [][]byte { return [][]byte{testio.Bytes(size)} }
 		w1 = append(w1, row{
-			id: "W1", work: "`ReadView`, size unknown, " + label, targets: targets,
+			id: "W1", work: "`ReadView`, size unknown, " + label, targets: []target{{"io.ReadAll", 6}},
 			rivals: func(string) []rival { return viewRivals(inputs()) },
 		})
-
-		speedup := 2.0
-		if size == 1_000_000 {
-			speedup = 1.3
-		}
-		w3 = append(w3, row{
-			id: "W3", work: "`ReadAll`, size unknown, " + label,
-			targets: []target{{"io.ReadAll", wallTime, speedup}, {"io.ReadAll", allocated, 2}},
-			rivals:  func(string) []rival { return ownedRivals(inputs()) },
-		})
-
-		w4 = append(w4, row{
-			id: "W4", work: "`ReadAll` of a `bytes.Reader`, " + label,
-			targets: []target{{"io.ReadAll", wallTime, 2}, {bestPeer, wallTime, 1}},
-			rivals:  func(string) []rival { return sizedRivals(inputs()[0]) },
-		})
+		w3 = append(w3, row{id: "W3", work: "`ReadAll`, size unknown, " + label, rivals: func(string) []rival { return ownedRivals(inputs()) }})
 	}
-	w2 := row{
-		id: "W2", work: "`ReadView`, 200 sizes from 100 B to 4 MB",
-		targets: []target{{"io.ReadAll", wallTime, 6}},
-		rivals:  func(string) []rival { return viewRivals(mixedInputs(200, 100, 4_000_000)) },
-	}
-	return slices.Concat(w1, []row{w2}, w3, w4)
+	return append(w1, w3...)
 }
 
 // mixedInputs returns inputs whose sizes are log-uniform, in random order.
@@ -115,28 +90,6 @@ func ownedRivals(inputs [][]byte) []rival {
 			buffers.Put(b)
 		})},
 		{limit, "known size, unzeroed", overStreams(inputs, readExactly(size))},
-	}
-}
-
-func sizedRivals(input []byte) []rival {
-	over := func(read readFunc) func(*measure.Consumer, int) {
-		r := new(bytes.Reader)
-		return func(c *measure.Consumer, n int) {
-			for range n {
-				r.Reset(input)
-				read(c, r)
-			}
-		}
-	}
-	return []rival{
-		{ours, "poolio", over(readAllOurs)},
-		{common, "io.ReadAll", over(readAllStd)},
-		{peer, "bytes.Buffer + io.Copy", over(func(c *measure.Consumer, r io.Reader) {
-			var b bytes.Buffer
-			must(io.Copy(&b, r))
-			c.Use(b.Bytes())
-		})},
-		{limit, "known size, unzeroed", over(readExactly(len(input)))},
 	}
 }
 

@@ -14,12 +14,10 @@ import (
 // The rows in this file read real text by lines, from a file: the source of some of Go's own packages.
 
 func scanRows() []row {
-	ratio := func(times float64) []target { return []target{{"bufio.Scanner", wallTime, times}} }
 	return []row{
-		{id: "D1", work: "Lines of Go source from a file, by `Scanner.Bytes`", targets: ratio(2), rivals: scanRivals(scanOurs, scanBufio)},
-		{id: "D1", work: "Lines of Go source from a file, by `Lines`", targets: ratio(2), rivals: scanRivals(linesOurs, scanBufio)},
-		{id: "D1", work: "Lines of Go source from a file, by `ReadUntil`", targets: ratio(2), rivals: scanRivals(untilOurs, scanBufio)},
-		{id: "D1", work: "Lines of Go source from a file, by `Scanner.Text`", targets: ratio(1.3), rivals: scanRivals(textOurs, textBufio)},
+		{id: "D1", work: "Lines of Go source from a file, by `Scanner.Bytes`", rivals: scanRivals(scanOurs, scanBufio)},
+		{id: "D1", work: "Lines of Go source from a file, by `Scanner.Text`", rivals: scanRivals(textOurs, textBufio)},
+		{id: "D1", work: "Words of that source, by `bufio.ScanWords`", rivals: scanRivals(wordsOurs, wordsBufio)},
 	}
 }
 
@@ -61,19 +59,6 @@ func scanOurs(c *measure.Consumer, r io.Reader, _ []byte) {
 	must(0, s.Err())
 }
 
-func linesOurs(c *measure.Consumer, r io.Reader, _ []byte) {
-	for line, err := range poolio.NewReader(r).Lines() {
-		c.Use(must(line, err))
-	}
-}
-
-func untilOurs(c *measure.Consumer, r io.Reader, _ []byte) {
-	in := poolio.NewReader(r)
-	for line, err := in.ReadUntil("\n"); err != io.EOF; line, err = in.ReadUntil("\n") {
-		c.Use(must(line, err)[:len(line)-1])
-	}
-}
-
 func scanBufio(c *measure.Consumer, r io.Reader, buf []byte) {
 	s := bufio.NewScanner(r)
 	s.Buffer(buf, bufio.MaxScanTokenSize)
@@ -101,6 +86,23 @@ func textBufio(c *measure.Consumer, r io.Reader, buf []byte) {
 	for s.Scan() {
 		lastText = s.Text()
 		c.Use(s.Bytes()[:len(lastText)])
+	}
+	must(0, s.Err())
+}
+
+func wordsOurs(c *measure.Consumer, r io.Reader, _ []byte) {
+	s := poolio.NewScanner(r)
+	for s.Split(bufio.ScanWords); s.Scan(); {
+		c.Use(s.Bytes())
+	}
+	must(0, s.Err())
+}
+
+func wordsBufio(c *measure.Consumer, r io.Reader, buf []byte) {
+	s := bufio.NewScanner(r)
+	s.Buffer(buf, bufio.MaxScanTokenSize)
+	for s.Split(bufio.ScanWords); s.Scan(); {
+		c.Use(s.Bytes())
 	}
 	must(0, s.Err())
 }

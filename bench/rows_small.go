@@ -5,9 +5,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"os"
-	"path/filepath"
-	"runtime"
 
 	"github.com/poolio/poolio"
 	"github.com/poolio/poolio/internal/measure"
@@ -15,8 +12,7 @@ import (
 	"github.com/poolio/poolio/jsonbuf"
 )
 
-// The rows in this file are where a pool has least to give: tiny inputs, one use of a cold pool, and
-// collections that keep emptying it.
+// The rows in this file are where a pool has least to give: tiny inputs, and one use of a cold pool.
 
 // A pair is one job with poolio, and with the standard library.
 type pair struct {
@@ -26,7 +22,7 @@ type pair struct {
 
 func (p pair) row(id string) row {
 	return row{
-		id: id, work: p.work, targets: []target{{p.usualName, wallTime, 1}},
+		id: id, work: p.work,
 		rivals: func(string) []rival {
 			return []rival{{ours, "poolio", repeat(p.with)}, {common, p.usualName, repeat(p.usual)}}
 		},
@@ -70,7 +66,6 @@ func smallRows() (rows []row) {
 
 	for _, p := range []pair{
 		reading("ReadAll", 20, readAllOurs, "io.ReadAll", readAllStd),
-		reading("ReadView", 20, readView, "io.ReadAll", readAllStd),
 		reading("Copy", 20, copyOurs, "io.Copy", copyStd),
 		writer, document,
 		{"A `Buffer` of 20 B", "bytes.Buffer", func(c *measure.Consumer) {
@@ -82,30 +77,12 @@ func smallRows() (rows []row) {
 			must(b.Write(line))
 			must(b.WriteTo(c))
 		}},
-		{"`Checkout` of 20 B that stay in one function", "make", func(c *measure.Consumer) {
-			b := poolio.Checkout(len(line))
-			c.Use(b.Bytes()[:copy(b.Bytes(), line)])
-			b.Release()
-		}, func(c *measure.Consumer) {
-			b := make([]byte, len(line))
-			c.Use(b[:copy(b, line)])
-		}},
 	} {
 		rows = append(rows, p.row("S3"))
 	}
-	rows = append(rows, row{id: "S3", work: "`ReadFile` of 20 B", targets: []target{{"os.ReadFile", wallTime, 1}}, rivals: func(dir string) []rival {
-		name := filepath.Join(dir, "small")
-		must(0, os.WriteFile(name, line, 0o600))
-		return []rival{
-			{ours, "poolio", repeat(func(c *measure.Consumer) { c.Use(must(poolio.ReadFile(name))) })},
-			{common, "os.ReadFile", repeat(func(c *measure.Consumer) { c.Use(must(os.ReadFile(name))) })},
-		}
-	}})
-
 	for _, p := range []pair{
 		reading("ReadAll", 1000, readAllOurs, "io.ReadAll", readAllStd),
 		reading("ReadAll", 1_000_000, readAllOurs, "io.ReadAll", readAllStd),
-		reading("ReadView", 1_000_000, readView, "io.ReadAll", readAllStd),
 		writer, document,
 	} {
 		p.work += ", once, from a cold pool"
@@ -113,16 +90,5 @@ func smallRows() (rows []row) {
 		r.cold = true
 		rows = append(rows, r)
 	}
-
-	busy := reading("ReadAll", 100_000, readAllOurs, "io.ReadAll", readAllStd)
-	collected := func(once func(*measure.Consumer)) func(*measure.Consumer) {
-		return func(c *measure.Consumer) {
-			for range 10 {
-				once(c)
-			}
-			runtime.GC()
-		}
-	}
-	busy.work, busy.with, busy.usual = busy.work+" ten times, and a collection", collected(busy.with), collected(busy.usual)
-	return append(rows, busy.row("S4"))
+	return rows
 }

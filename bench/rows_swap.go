@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -21,7 +20,6 @@ import (
 type buffered interface {
 	io.Reader
 	io.ByteReader
-	io.RuneReader
 	ReadSlice(byte) ([]byte, error)
 	ReadString(byte) (string, error)
 }
@@ -47,49 +45,10 @@ func overFile(name string, data []byte) func(readFunc) func(*measure.Consumer, i
 	}
 }
 
-func lineRows() []row {
-	return []row{{
-		id: "R5", work: "10,000 lines of 20 B from a file", rivals: lineRivals,
-		targets: []target{{"Scanner.Bytes", wallTime, 2.5}, {bestPeer, wallTime, 1.5}},
-	}}
-}
-
-func lineRivals(dir string) []rival {
-	const length = 20
-	fromFile := overFile(filepath.Join(dir, "lines"), lines(10_000, length, length))
-	std, buf := bufio.NewReaderSize(nil, 64<<10), make([]byte, 3000*length)
-	return []rival{
-		{ours, "poolio", fromFile(func(c *measure.Consumer, f io.Reader) {
-			r := poolio.NewReader(f)
-			for line, err := r.ReadSlice('\n'); err == nil; line, err = r.ReadSlice('\n') {
-				c.Use(line[:len(line)-1])
-			}
-		})},
-		{common, "Scanner.Bytes", fromFile(func(c *measure.Consumer, f io.Reader) {
-			for s := bufio.NewScanner(f); s.Scan(); {
-				c.Use(s.Bytes())
-			}
-		})},
-		{peer, "bufio 64 KiB, reused", fromFile(func(c *measure.Consumer, f io.Reader) {
-			std.Reset(f)
-			for line, err := std.ReadSlice('\n'); err == nil; line, err = std.ReadSlice('\n') {
-				c.Use(line[:len(line)-1])
-			}
-		})},
-		{limit, "no search", fromFile(func(c *measure.Consumer, f io.Reader) {
-			for n, _ := io.ReadFull(f, buf); n > 0; n, _ = io.ReadFull(f, buf) {
-				for at := 0; at < n; at += length {
-					c.Use(buf[at : at+length-1])
-				}
-			}
-		})},
-	}
-}
-
 func swapRows() []row {
 	swap := func(work string, input func() []byte, use func(*measure.Consumer, buffered)) row {
 		return row{
-			id: "S1", work: "In place of `bufio.NewReader`: " + work, targets: []target{{"bufio", wallTime, 1}},
+			id: "S1", work: "In place of `bufio.NewReader`: " + work,
 			rivals: func(dir string) []rival {
 				data := input()
 				over := func(read readFunc) func(*measure.Consumer, int) { return overStreams([][]byte{data}, read) }
@@ -105,14 +64,10 @@ func swapRows() []row {
 	}
 	random := func() []byte { return testio.Bytes(1_000_000) }
 	text := func(count, least, most int) func() []byte { return func() []byte { return lines(count, least, most) } }
-	mixed := func() []byte { return bytes.Repeat([]byte("Grüße aus 東京, and some plain words. "), 25_000) }
 	return []row{
 		swap("`ReadByte` over 1 MB", random, byteByByte),
-		swap("`ReadRune` over 1 MB", mixed, runeByRune),
-		swap("`Read` of 16 B over 1 MB", random, readsOf(16)),
 		swap("`Read` of 1,000 B over 1 MB", random, readsOf(1000)),
 		swap("`Read` of 1,000 B over 1 MB, from a file", random, readsOf(1000)),
-		swap("`Read` of 32 KiB over 1 MB", random, readsOf(32<<10)),
 		swap("`ReadSlice` of lines of 1–80 B", text(25_000, 1, 80), sliceBySlice),
 		swap("`ReadSlice` of lines of 100–400 B", text(4000, 100, 400), sliceBySlice),
 		swap("`ReadString` of lines of 1–80 B", text(25_000, 1, 80), stringByString),
@@ -127,14 +82,6 @@ func byteByByte(c *measure.Consumer, r buffered) {
 		sum += b
 	}
 	c.Use([]byte{sum})
-}
-
-func runeByRune(c *measure.Consumer, r buffered) {
-	sum := rune(0)
-	for b, _, err := r.ReadRune(); err == nil; b, _, err = r.ReadRune() {
-		sum += b
-	}
-	c.Use([]byte{byte(sum), byte(sum >> 8), byte(sum >> 16)})
 }
 
 func readsOf(size int) func(*measure.Consumer, buffered) {

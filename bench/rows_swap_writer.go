@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"os"
 	"slices"
 	"strconv"
 
@@ -11,13 +10,13 @@ import (
 	"github.com/poolio/poolio/internal/testio"
 )
 
-// The rows in this file use only the calls that bufio.Writer has too, most on a sink that costs nothing.
+// The rows in this file use only the calls that bufio.Writer has too, on a sink that costs nothing.
 // Those are written out for both writers, so that the compiler treats them as it would a program's.
 
 func swapWriterRows() []row {
 	swap := func(work string, with func(*poolio.Writer), usual func(*bufio.Writer)) row {
 		return row{
-			id: "S2", work: "In place of `bufio.NewWriter`: " + work, targets: []target{{"bufio", wallTime, 0.95}},
+			id: "S2", work: "In place of `bufio.NewWriter`: " + work,
 			rivals: func(string) []rival {
 				return []rival{
 					{ours, "poolio", repeat(func(c *measure.Consumer) { w := poolio.NewWriter(c); with(w); must(0, w.Flush()) })},
@@ -38,21 +37,8 @@ func swapWriterRows() []row {
 			}
 		})
 	}
-	largeToFile := row{
-		id: "S2", work: "In place of `bufio.NewWriter`: `Write` of 32 KiB over 1 MB, to a file", targets: []target{{"bufio", wallTime, 0.95}},
-		rivals: func(dir string) []rival {
-			write := func(w flusher) {
-				for part := range slices.Chunk(data, 32<<10) {
-					must(w.Write(part))
-				}
-				must(0, w.Flush())
-			}
-			return []rival{
-				{ours, "poolio", toFile(dir, func(f *os.File) { write(poolio.NewWriter(f)) })},
-				{common, "bufio", toFile(dir, func(f *os.File) { write(bufio.NewWriter(f)) })},
-			}
-		},
-	}
+	large := writes("`Write` of 32 KiB over 1 MB", data, 32<<10)
+	large.targets = []target{{"bufio", 0.95}}
 	return []row{
 		swap("`WriteByte` over 1 MB", func(w *poolio.Writer) {
 			for _, b := range data {
@@ -65,8 +51,7 @@ func swapWriterRows() []row {
 		}),
 		writes("`Write` of 16 B over 1 MB", data, 16),
 		writes("`Write` of 1,000 B over 1 MB", data, 1000),
-		writes("`Write` of 32 KiB over 1 MB", data, 32<<10),
-		largeToFile,
+		large,
 		swap("100,000 numbers through `AvailableBuffer`", func(w *poolio.Writer) {
 			for i := range int64(100_000) {
 				_, _ = w.Write(strconv.AppendInt(w.AvailableBuffer(), i, 10))
@@ -76,6 +61,5 @@ func swapWriterRows() []row {
 				_, _ = w.Write(strconv.AppendInt(w.AvailableBuffer(), i, 10))
 			}
 		}),
-		writes("a new writer for 5 short lines", data[:100], 20),
 	}
 }

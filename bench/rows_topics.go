@@ -19,10 +19,10 @@ import (
 func topicRows() []row {
 	return []row{{
 		id: "T1", work: "200 B to a topic of 10 subscribers, who each read it, beside 10,000 other topics",
-		targets: []target{{"one hub", wallTime, 1 / 1.2}}, rivals: topicRivals,
+		targets: []target{{"one hub", 1 / 1.2}}, rivals: topicRivals,
 	}, {
 		id: "T3", work: "`sse.Read` of 10,000 short JSON events",
-		targets: []target{{"bufio.Scanner", wallTime, 2}}, rivals: eventReaderRivals,
+		targets: []target{{"bufio.Scanner", 2}}, rivals: eventReaderRivals,
 	}}
 }
 
@@ -55,7 +55,7 @@ func topicRivals(string) []rival {
 // eventReaderRivals read a language model's reply, in which each event has a word.
 func eventReaderRivals(string) []rival {
 	var stream []byte
-	for i, r := range records(10_000, true) {
+	for i, r := range records(10_000) {
 		stream = fmt.Appendf(stream, "data: {\"index\":%d,\"delta\":{\"content\":%q}}\n\n", i, r.Tags[0])
 	}
 	reading := func(read func(*measure.Consumer, io.Reader)) func(*measure.Consumer, int) {

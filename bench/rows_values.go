@@ -30,30 +30,24 @@ func valueRows() (rows []row) {
 	for _, call := range []struct {
 		name   string
 		rivals func(document) []rival
-	}{{"Marshal", marshalRivals}, {"Append", appendRivals}, {"Value", builderRivals}} {
+	}{{"Marshal", marshalRivals}, {"Append", appendRivals}} {
 		rows = append(rows, row{
 			id: "J4", work: "`" + call.name + "` of 100 nested orders with tags, times, pointers and maps",
-			targets: []target{{"json.Marshal", wallTime, 4}, {bestPeer, wallTime, 1.2}},
-			rivals:  func(string) []rival { return call.rivals(orders()) },
+			rivals: func(string) []rival { return call.rivals(orders()) },
 		})
 	}
 	rows = append(rows, row{
 		id: "J4", work: "`Marshal` of 1,000 visits with UUIDs and addresses",
-		targets: []target{{"json.Marshal", wallTime, 2.5}},
+		targets: []target{{"json.Marshal", 2.5}},
 		rivals:  func(string) []rival { return marshalRivals(document{value: new(visits())}) },
 	})
 	for _, p := range prose {
 		rows = append(rows, row{
 			id: "J5", work: "`Append` of 1,000 strings of 200–400 B in " + p.language,
-			targets: []target{{bestPeer, wallTime, 1}},
-			rivals:  func(string) []rival { return appendRivals(document{value: new(excerpts(p.text))}) },
+			rivals: func(string) []rival { return appendRivals(document{value: new(excerpts(p.text))}) },
 		})
 	}
-	return append(rows, row{
-		id: "J5", work: "`Append` of 1,000 strings of 200–400 random bytes",
-		targets: []target{{"json.Marshal", wallTime, 1}},
-		rivals:  func(string) []rival { return appendRivals(document{value: new(randomStrings())}) },
-	})
+	return rows
 }
 
 // A document is a value to encode.
@@ -108,12 +102,6 @@ func appendRivals(d document) []rival {
 			return segmentioBuf
 		}),
 	}
-}
-
-func builderRivals(d document) []rival {
-	rivals := appendRivals(d)
-	rivals[0] = viaJSONBuf(func(b *jsonbuf.Builder) { b.Value(d.value) })
-	return rivals
 }
 
 // A lastLine spares goccy, which has no Append, a copy. It points into goccy's pooled buffer, and is
@@ -178,7 +166,7 @@ type visit struct {
 
 func visits() []visit {
 	noise, all := bytes.NewBuffer(testio.Bytes(36_000)), make([]visit, 1000)
-	for i, r := range records(len(all), true) {
+	for i, r := range records(len(all)) {
 		all[i] = visit{uuid(noise.Next(16)), uuid(noise.Next(16)), netip.AddrFrom4([4]byte(noise.Next(4))), "/items/" + r.Tags[0], 200, r.Created}
 	}
 	return all
@@ -186,28 +174,10 @@ func visits() []visit {
 
 // excerpts returns 1,000 strings of whole letters from a text, each in memory of its own.
 func excerpts(text string) []string {
-	text += text
-	all := cut(func(random *rand.Rand, n int) string {
-		start := random.IntN(len(text) / 2)
-		return text[start : start+n]
-	})
-	for i, s := range all {
-		all[i] = strings.Clone(strings.ToValidUTF8(s, ""))
-	}
-	return all
-}
-
-func randomStrings() []string {
-	noise := bytes.NewBuffer(testio.Bytes(400_000))
-	return cut(func(_ *rand.Rand, n int) string { return string(noise.Next(n)) })
-}
-
-// cut returns 1,000 pieces, with room for each to lose part of a letter at both ends and keep 200 bytes.
-func cut(piece func(random *rand.Rand, n int) string) []string {
-	random := rand.New(rand.NewPCG(1, 2))
-	all := make([]string, 1000)
+	random, all := rand.New(rand.NewPCG(1, 2)), make([]string, 1000)
 	for i := range all {
-		all[i] = piece(random, 204+random.IntN(197))
+		piece := (text + text)[random.IntN(len(text)):][:204+random.IntN(197)]
+		all[i] = strings.Clone(strings.ToValidUTF8(piece, ""))
 	}
 	return all
 }

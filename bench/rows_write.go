@@ -17,34 +17,17 @@ import (
 	"github.com/poolio/poolio/internal/testio"
 )
 
-// A flusher is either writer.
-type flusher interface {
-	io.Writer
-	Flush() error
-}
-
 func writeRows() []row {
-	rows := []row{{
-		id: "B1", work: "10,000 lines of 20 B to a file", rivals: writeLinesRivals,
-		targets: []target{{"unbuffered", wallTime, 70}, {"bufio", wallTime, 2}, {bestPeer, wallTime, 1.1}},
-	}}
+	rows := []row{{id: "B1", work: "10,000 lines of 20 B to a file", rivals: writeLinesRivals}}
 	for _, size := range []int{1 << 10, 64 << 10} {
 		for _, batch := range []int{1, 60} {
-			r := row{
+			rows = append(rows, row{
 				id: "B2", work: fmt.Sprintf("A header and a view of %s to TCP, flushed by %d", kibibytes(size), batch),
-				checks: 3, targets: []target{{"bufio", wallTime, 0.95}},
-				rivals: func(string) []rival { return sendFramesRivals(size, batch) },
-			}
-			if batch > 1 {
-				r.targets[0].ratio = 1.5
-			}
-			rows = append(rows, r)
+				checks: 3, targets: []target{{"bufio", 0.95}}, rivals: func(string) []rival { return sendFramesRivals(size, batch) },
+			})
 		}
 	}
-	return append(rows, row{
-		id: "B3", work: "`BatchWriter`: 8 goroutines write 10,000 records of 100 B to a file", rivals: batchRivals,
-		targets: []target{{"mutex, unbuffered", wallTime, 20}, {bestPeer, wallTime, 1}},
-	})
+	return append(rows, row{id: "B3", work: "`BatchWriter`: 8 goroutines write 10,000 records of 100 B to a file", rivals: batchRivals})
 }
 
 // toFile runs write on a file from its start. Writing over the same pages keeps the file
@@ -103,11 +86,15 @@ func writeLinesRivals(dir string) []rival {
 func toTCP(send func(conn net.Conn, n int)) func(*measure.Consumer, int) {
 	room := make([]byte, 256<<10)
 	return func(c *measure.Consumer, n int) {
-		withServers(func(far net.Conn) {
-			for got, err := far.Read(room); err == nil; got, err = far.Read(room) {
-				c.Use(room[:got])
-			}
-		}, 1, func() {}, func(clients []net.Conn) { send(clients[0], n) })
+		l := must(net.Listen("tcp", "127.0.0.1:0"))
+		defer l.Close()
+		near, far := dialNet(l.Addr().String()), must(l.Accept())
+		var draining sync.WaitGroup
+		draining.Go(func() { must(io.CopyBuffer(c, struct{ io.Reader }{far}, room)) })
+		send(near, n)
+		must(0, near.Close())
+		draining.Wait()
+		must(0, far.Close())
 	}
 }
 

@@ -1,6 +1,7 @@
 package httpbuf_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"log"
@@ -18,6 +19,23 @@ type order struct {
 	Count int    `json:"count"`
 }
 
+// Before: each body is allocated several times over, and encoding/json is most of the time.
+func placeOrderBefore(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, 1<<20))
+	if err != nil {
+		http.Error(w, "too large, or cut", http.StatusBadRequest)
+		return
+	}
+	var o order
+	if err := json.Unmarshal(body, &o); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(map[string]int{"price": 3 * o.Count})
+}
+
+// After: pooled memory, quicker JSON, gzip, and the right status for each failure.
 func placeOrder(w http.ResponseWriter, r *http.Request) {
 	var o order
 	if err := httpbuf.Decode(r, 1<<20, &o); err != nil {
@@ -28,12 +46,16 @@ func placeOrder(w http.ResponseWriter, r *http.Request) {
 }
 
 func ExampleDecode() {
-	for _, body := range []string{`{"item":"tea","count":2}`, `{"item":"tea","count":`} {
+	post := func(handler http.HandlerFunc, body string) {
 		w := httptest.NewRecorder()
-		placeOrder(w, httptest.NewRequest(http.MethodPost, "/", strings.NewReader(body)))
-		fmt.Println(w.Code, w.Body)
+		handler(w, httptest.NewRequest(http.MethodPost, "/", strings.NewReader(body)))
+		fmt.Println(w.Code, strings.TrimSpace(w.Body.String()))
 	}
+	post(placeOrderBefore, `{"item":"tea","count":2}`)
+	post(placeOrder, `{"item":"tea","count":2}`)
+	post(placeOrder, `{"item":"tea","count":`)
 	// Output:
+	// 200 {"price":6}
 	// 200 {"price":6}
 	// 400 the body is not JSON at offset 22: unexpected end of JSON input
 }
