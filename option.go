@@ -41,8 +41,8 @@ func WithSizeHint(n int64) Option { return Option{option.Hint(n)} }
 //
 // Reads that wait while their callers hold other memory of the pool, such as a Reader's, can deadlock.
 //
-// ctx bounds only the waits. A source that is silent keeps what was set aside, so a server needs a read timeout. Under
-// HTTP/2 the window of a connection must hold those of all its streams, or the waiting ones starve the others.
+// ctx bounds only the waits. A source that is silent keeps what was set aside, so a server needs a read timeout. Read
+// an HTTP body with package httpbuf, whose waiting holds up no other stream of an HTTP/2 connection.
 func WithWait(ctx context.Context) Option { return Option{option.Wait(ctx)} }
 
 // resolve is option.Resolve in a form that inlines.

@@ -23,6 +23,9 @@ import (
 // The request holds the bytes until release is called, which is safe as soon as [http.Client.Do]
 // returns. A transport that is still sending by then gets the rest, and the blocks go back when it
 // has finished. A second call of release does nothing.
+//
+// A body of up to 4 KiB is copied to ordinary memory, so that it leaves in one write with its header. One that has been
+// neither read nor closed at release, as when the request was never sent, leaves the pool and its budget for the collector.
 func SetBody(r *http.Request, body poolio.View) (release func()) {
 	p := attach(r, body.Open(), int64(body.Len()))
 	return func() {

@@ -10,14 +10,19 @@ import (
 	"github.com/poolio/poolio"
 )
 
-// A cachedFile serves the latest version of a file from memory.
+// A cachedFile serves the latest version of a file from memory, with ranges and conditions. A reply keeps the version that
+// it began with, whose blocks go back when its last reply ends.
+//
+// It serves View.Open, and not a reader of View.Bytes: for several ranges ServeContent reads in a goroutine, which can
+// outlive the handler when a client hangs up.
 type cachedFile struct {
 	mu   sync.RWMutex
 	body poolio.View
 	etag string
 }
 
-// set replaces the file. The caller still releases body.
+// set replaces the file, and the zero View frees it. The caller still releases body. Each version needs its own etag, in
+// quotes, so that a client that resumes with If-Range never joins two.
 func (f *cachedFile) set(body poolio.View, etag string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

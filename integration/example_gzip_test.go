@@ -10,7 +10,10 @@ import (
 	"github.com/poolio/poolio"
 )
 
-// gzipped compresses src while the result is read. Closing the result stops the work.
+// gzipped compresses src while the result is read. The reader gets any error of src.
+//
+// Closing the result stops the work, as an http.Client does for a request's body. Close does not wait for the goroutine,
+// which may go on reading src until gzip next writes.
 func gzipped(src io.Reader, opts ...poolio.Option) io.ReadCloser {
 	r, w := poolio.Pipe(64<<10, opts...)
 	go func() {

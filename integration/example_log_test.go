@@ -25,17 +25,20 @@ func newLog(file io.Writer) (*slog.Logger, *poolio.BatchWriter) {
 	return logger, batch
 }
 
+// fatal is for slog, which has no Fatal. The standard log.Fatal would lose the records that wait.
 func fatal(logger *slog.Logger, batch *poolio.BatchWriter, msg string) {
 	logger.Error(msg)
 	_ = batch.Close() // os.Exit runs no deferred call
 	os.Exit(1)
 }
 
+// newZap gives zap the batch itself, whose Sync it calls at Fatal and Panic. A wrapper with only Write would hide that.
 func newZap(batch *poolio.BatchWriter) *zap.Logger {
 	encoder := zapcore.NewJSONEncoder(zap.NewProductionEncoderConfig())
 	return zap.New(zapcore.NewCore(encoder, batch, zap.InfoLevel)) // it needs no zapcore.Lock
 }
 
+// newZerolog does the same for zerolog, whose Fatal calls the batch's Close. Its Panic calls nothing.
 func newZerolog(batch *poolio.BatchWriter) zerolog.Logger {
 	return zerolog.New(batch).With().Timestamp().Logger()
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/poolio/poolio/fanout"
 )
 
-// exportStats has each scrape read the figures of a pool and a hub.
+// exportStats has each scrape read the figures of a pool and a hub. For several, give each call a label with
+// prometheus.WrapRegistererWith.
 func exportStats(reg prometheus.Registerer, pool *poolio.Pool, hub *fanout.Hub) {
 	gauge := func(name, help string, read func() int64) {
 		opts := prometheus.GaugeOpts{Namespace: "poolio", Name: name, Help: help}

@@ -10,7 +10,8 @@ import (
 	"github.com/poolio/poolio"
 )
 
-// marshal encodes m straight into a block. The caller releases the view.
+// marshal encodes m straight into a block. The caller releases the view. m must not change during the call.
+// To decode, proto.Unmarshal(v.Bytes(), m) copies what it keeps, so the view may be released right after it.
 func marshal(pool *poolio.Pool, m proto.Message) (poolio.View, error) {
 	block, err := pool.Checkout(proto.Size(m))
 	if err != nil {

@@ -19,7 +19,11 @@ import (
 	"github.com/poolio/poolio/fanout"
 )
 
-// broadcast sends each of a hub's messages to every client, as a WebSocket text message.
+// broadcast sends each of a hub's messages to every client, as a WebSocket text message. A backlog goes out 64 messages
+// or 64 KiB to a write. A client is cut off when it is MaxLag behind, or when a write has taken 30 seconds; the server's own
+// timeouts end at the upgrade.
+//
+// The library's SetWriteDeadline only applies to later writes, so it cannot free a stalled one. Closing the connection does.
 func broadcast(hub *fanout.Hub) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		sub := hub.Subscribe(fanout.Disconnect)

@@ -1,6 +1,14 @@
 // Package pooliotest gives tests a pool that catches misuse. Give the code under test the pool from [NewPool].
 // The test then fails if a View, a reader or a writer is left unreleased, and a borrowed slice that is kept too
-// long shows nonsense at once.
+// long shows nonsense at once. For that, the pool's readers lend copies.
+//
+// It cannot spoil:
+//   - a view's bytes while a clone, a writer or the reader that they were taken from still holds the block;
+//   - a Buffer's bytes until Reset or the block's return, or a writer's AvailableBuffer until it is flushed;
+//   - what a reader has given to a sink, or more than the last 128 slices that it lent between two reads.
+//
+// Spoiled memory is handed out again: a block at once, and a reader's copy after up to 128 more. A stale slice then shows
+// other bytes, and a write to it is missed, as is one to a copy of more than 1 MiB. Up to 20 writes are reported.
 package pooliotest
 
 import (

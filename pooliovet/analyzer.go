@@ -30,7 +30,19 @@ It reports:
   - a local Writer, BatchWriter or ReadWriter that is never flushed or closed;
   - a Buffer as the body of an HTTP request, and borrowed bytes under http.ServeContent.
 
-It is silent where it cannot be sure. A comment that begins "//pooliovet:ignore" silences
+It does not:
+  - follow a handle through a copy, or a borrowed slice into a map, a function or a closure that is no goroutine;
+  - follow a writer into a struct, an interface's method, or a package that does not depend on poolio, apart
+    from the standard encoders; or something to close out of the helper that made it;
+  - know that a reader is read by a function that takes it as an io.Reader, or that reads on only some paths;
+  - know that a Discard or Skip goes past the buffered bytes, or a Peek in a helper or beside a call of Buffered;
+  - ask that a Reader, Scanner or Buffer be released, or that a pipe that is left early be closed.
+
+One flush of a writer, or one release of a batch's views, counts for every path. It can be wrong where two branches
+go together in a way that takes arithmetic to see.
+
+It is silent once code that it cannot see into may have released a holder, changed a field or waited for a goroutine.
+A comment that begins "//pooliovet:ignore" silences
 the line that it ends, or if it stands alone, the statement or declaration after it.`,
 	Requires:  []*analysis.Analyzer{ctrlflow.Analyzer},
 	FactTypes: []analysis.Fact{new(summary), new(lending)},

@@ -36,7 +36,7 @@ func dial(ctx context.Context, network, address string) (net.Conn, error) {
 }
 
 // A pooledConn sends bodies through a pooled block. A bare connection allocates 32 KiB for each, which in
-// bench/gateway costs a twentieth more CPU time and a fifth more memory.
+// row A3 of the benchmarks costs a twentieth more CPU time and a fifth more memory.
 type pooledConn struct{ net.Conn }
 
 func (c pooledConn) ReadFrom(r io.Reader) (int64, error) { return poolio.Copy(c.Conn, r) }
