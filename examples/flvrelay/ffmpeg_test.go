@@ -67,6 +67,9 @@ func readVars(t *testing.T, site string) (v vars) {
 }
 
 func TestFFmpegPublishesAndViews(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it plays seconds of video")
+	}
 	const frames, groupSize, maxLag = 150, 15, 4 << 20
 	clip := filepath.Join(t.TempDir(), "clip.flv")
 	// Noise makes each picture larger than a block, and the clip more than a stalled connection buffers.

@@ -46,6 +46,9 @@ func TestViewersGoOnAtTheNextKeyOfAPublisherThatReconnects(t *testing.T) {
 }
 
 func TestFFmpegPlaysOnThroughAReconnection(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it plays seconds of video")
+	}
 	address, _ := testio.Serve(t, "-reconnect", "3s")
 	url := "http://" + address + "/live"
 	var clips [2][]byte

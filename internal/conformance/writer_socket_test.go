@@ -54,9 +54,10 @@ func TestTimeoutInReadFromLosesNothing(t *testing.T) {
 			t.Run(fmt.Sprint(name, " ", wait), func(t *testing.T) {
 				for _, wrapped := range []bool{false, true} {
 					near, far := testio.Conns(t, "tcp")
-					_ = near.(*net.TCPConn).SetWriteBuffer(32 * KiB)
+					tcp := near.(*net.TCPConn)
+					_ = tcp.SetWriteBuffer(32 * KiB)
 					if wrapped {
-						near = struct{ *net.TCPConn }{near.(*net.TCPConn)}
+						near = struct{ *net.TCPConn }{tcp}
 					}
 					src, w := open(t, data), poolio.NewWriter(near, poolio.WithPool(pooliotest.NewPool(t)))
 					copyAll := func() error {
@@ -71,6 +72,7 @@ func TestTimeoutInReadFromLosesNothing(t *testing.T) {
 					_ = near.SetWriteDeadline(time.Now().Add(wait))
 					wantErr(t, copyAll(), os.ErrDeadlineExceeded)
 					received := testio.Drain(far)
+					_ = tcp.SetWriteBuffer(MiB) // or the rest would wait for delayed acknowledgements
 					_ = near.SetWriteDeadline(time.Now().Add(time.Minute))
 					w.Resume()
 					wantErr(t, errors.Join(copyAll(), w.Close(), near.Close()), nil)
