@@ -26,7 +26,7 @@ import (
 func jsonAPIs() []Program {
 	sides := []Side{side("poolio", "examples/jsonapi"), side("`encoding/json`", "bench/twins/api")}
 	return []Program{
-		{"A2", "JSON API", "16 clients over TLS send 20 KB of records, and get 100 back", true, sides, func(s *stage) job { return jsonAPI(s, sides[0], true) }},
+		{"A2", "JSON API", "16 clients over TLS send 20 KB of JSON, and get 100 records back", true, sides, func(s *stage) job { return jsonAPI(s, sides[0], true) }},
 		{"A2", "JSON API", "The same without TLS", false, sides, func(s *stage) job { return jsonAPI(s, sides[0], false) }},
 	}
 }

@@ -14,7 +14,7 @@ func moved() []Program {
 	}
 	return []Program{
 		{"D3", "JSON-RPC server, after `pooliofix`", "16 clients send 4 KB and get it back priced, and 2,000 are idle", true, sides("rpc"), rpc},
-		{"D3", "Broker, after `pooliofix`", "20 clients, half with TLS, send and get 200 B in tens, and 2,000 are idle", true, sides("broker"), broker},
+		{"D3", "Broker, after `pooliofix`", "20 clients, half with TLS, pipeline 10 messages of 200 B; 2,000 are idle", true, sides("broker"), broker},
 		{"D3", "JSON filter, after `pooliofix`", "100,000 lines of a log, of which a tenth match", true, sides("filter"), filter},
 	}
 }

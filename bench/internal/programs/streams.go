@@ -34,7 +34,7 @@ func eventServers() []Program {
 	sides := []Side{side("poolio", "examples/events"), side("Channels", twin), side("go-sse", twin, "-peer")}
 	delayed := []Side{side("poolio", "examples/events", "-delay", delay), side("Channels, batched", twin, "-delay", delay), sides[1]}
 	return []Program{
-		{"T2", "Event server", "1,000 clients over TLS, 20 events a second, no delay", true, sides, func(s *stage) job { return events(s, false) }},
+		{"T2", "Event server", "1,000 clients over TLS, 20 events a second, unbatched", true, sides, func(s *stage) job { return events(s, false) }},
 		{"T2", "Event server", "The same over HTTP/2", false, sides, func(s *stage) job { return events(s, true) }},
 		{"T2", "Event server", "HTTP/1.1, with a `MaxDelay` of five events", false, delayed, func(s *stage) job { return events(s, false) }},
 	}
@@ -73,7 +73,7 @@ func events(s *stage, http2 bool) job {
 }
 
 func relays() []Program {
-	sides := []Side{side("poolio", "examples/flvrelay"), side("Channels", "bench/twins/flvrelay"), side("Channels, hijacked", "bench/twins/flvrelay", "-hijack")}
+	sides := []Side{side("poolio", "examples/flvrelay"), side("Channels", "bench/twins/flvrelay", "-hijack"), side("Channels, and the `ResponseWriter`", "bench/twins/flvrelay")}
 	return []Program{{"A5", "Video relay", "8 streams of 2.4 Mbit/s with 25 viewers each", true, sides, func(s *stage) job {
 		return job{connect: func(address string) func(int) measure.Samples {
 			streams := make([]stream, 8)
