@@ -28,6 +28,10 @@ type suite struct {
 var progress = regexp.MustCompile(`(?m)^\s*(=== |--- PASS).*\n`)
 
 func (s suite) run(t *testing.T, env ...string) {
+	// Listing the library's folders tells go test that a cached result depends on them.
+	for _, pattern := range []string{"../../*.go", "../../jsonbuf/*.go", "../*/*.go"} {
+		_, _ = filepath.Glob(pattern)
+	}
 	skip := "^(" + strings.Join(slices.Sorted(maps.Keys(s.skipped)), "|") + ")$"
 	cmd := exec.CommandContext(t.Context(), "go", "test", "-overlay", s.writeOverlay(t), "-vet=off", "-count=1", "-v",
 		"-timeout=2m", "-tags", buildTags(), "-skip", skip, "./"+s.shim)
