@@ -58,12 +58,12 @@ func serveTake(conn net.Conn) error {
 	}
 }
 
-func takeOnBudget(conn net.Conn, size int) (poolio.View, error) {
+func takeOnBudget(conn net.Conn, size uint64) (poolio.View, error) {
 	pool := poolio.NewPool(poolio.PoolConfig{Budget: 64 << 20}) // once, in main
 
 	r := poolio.NewReader(conn, poolio.WithPool(pool))
 	defer r.Release()
-	frame, err := r.Take(size)
+	frame, err := r.Take(int(size))
 	if errors.Is(err, poolio.ErrBudget) {
 		log.Print("out of memory for frames: ", err) // nothing was consumed
 	}

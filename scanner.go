@@ -60,6 +60,9 @@ func (s *Scanner) Buffer(buf []byte, limit int) {
 }
 
 // Split sets the function that finds the tokens. It panics after the first Scan.
+//
+// The function's data is borrowed until it returns, but for the token. If it skips some bytes and gives no token, it is
+// called for the rest at once, where bufio's scanner would read first, and drop the rest at the end of the input.
 func (s *Scanner) Split(split bufio.SplitFunc) {
 	if s.began {
 		panic("Split called after Scan")
@@ -128,10 +131,12 @@ func (s *Scanner) scanSlow() bool {
 	}
 	var search input.Search
 	for search.Delim = "\n"; !s.done; s.fill() {
-		if s.in.Len() > 0 || s.err != nil {
+		for again := s.in.Len() > 0 || s.err != nil; again; {
+			had := s.in.Len()
 			if more, decided := s.next(&search); decided {
 				return more || s.stop()
 			}
+			again = 0 < s.in.Len() && s.in.Len() < had // the function has skipped some bytes, and a token may follow
 		}
 		if s.err != nil {
 			s.in.Skip(s.in.Len())

@@ -36,6 +36,7 @@ It does not:
     from the standard encoders; or something to close out of the helper that made it;
   - know that a reader is read by a function that takes it as an io.Reader, or that reads on only some paths;
   - know that a Discard or Skip goes past the buffered bytes, or a Peek in a helper or beside a call of Buffered;
+  - follow a split function's data, or a variable that a closure releases;
   - ask that a Reader, Scanner or Buffer be released, or that a pipe that is left early be closed.
 
 One flush of a writer, or one release of a batch's views, counts for every path. It can be wrong where two branches

@@ -257,3 +257,27 @@ func TestDetachLeavesNothingPooled(t *testing.T) {
 	wantBytes(t, b.Detach(), []byte(text+"\uFFFD"))
 	wantInUse(t, p, 0)
 }
+
+func TestSplitFunctionThatSkipsLosesNothing(t *testing.T) {
+	skipComments := func(data []byte, atEOF bool) (int, []byte, error) {
+		n, line, err := bufio.ScanLines(data, atEOF)
+		if bytes.HasPrefix(line, []byte("#")) {
+			line = nil
+		}
+		return n, line, err
+	}
+	for _, lines := range []int{1, 100, 10_000} {
+		text := strings.Repeat("# a\n# b\n# c\ndata\n", lines) + "# end"
+		for i, r := range []io.Reader{strings.NewReader(text), iotest.DataErrReader(strings.NewReader(text)), iotest.OneByteReader(strings.NewReader(text))} {
+			p := poolio.NewPool(poolio.PoolConfig{Checked: lines == 100})
+			s, got := poolio.NewScanner(r, poolio.WithPool(p)), 0
+			for s.Split(skipComments); s.Scan() && s.Text() == "data"; {
+				got++
+			}
+			if got != lines || s.Err() != nil {
+				t.Errorf("source %d: %d of %d lines, error %v", i, got, lines, s.Err())
+			}
+			wantInUse(t, p, 0)
+		}
+	}
+}
