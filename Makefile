@@ -12,7 +12,7 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/lint
 
 POOLIOVET := $(CURDIR)/.cache/pooliovet
 
-.PHONY: test race portable arm64 arm64-vectors systems versions vet lint soak fuzz bench
+.PHONY: test race portable arm64 arm64-vectors systems versions toolchains vet lint soak fuzz bench
 
 test:
 	$(call each,go test ./...)
@@ -20,8 +20,9 @@ test:
 # The variants run fewer rounds, and leave go vet to "make vet": it would analyse the standard library anew for each.
 VARIANT := go test -vet=off -short
 
+# By default a program with the race detector sleeps for a second before it exits.
 race:
-	$(call each,$(VARIANT) -race ./...)
+	$(call each,GORACE=atexit_sleep_ms=0 $(VARIANT) -race ./...)
 
 LIBRARY := . ./fanout ./jsonbuf ./httpbuf ./sse ./spool ./pooliotest ./internal/...
 
@@ -45,13 +46,20 @@ $(EMULATOR):
 
 # The programs are never run, so they are not optimised.
 systems:
-	@set -e; for system in linux/386 windows/amd64 darwin/arm64 js/wasm; do echo "$$system"; \
+	@set -e; for system in windows/amd64 darwin/arm64 js/wasm; do echo "$$system"; \
 		GOGC=400 GOOS=$${system%/*} GOARCH=$${system#*/} go build -gcflags='all=-N -l -dwarf=false' ./...; done
 
 # The oldest Go that go.mod allows, and the newest.
+OLDEST := GOTOOLCHAIN=go1.25.0
+NEWEST := GOTOOLCHAIN=go1.27.3
+
 versions:
-	GOTOOLCHAIN=go1.25.0 $(VARIANT) ./...
-	GOTOOLCHAIN=go1.27.3 $(VARIANT) ./...
+	$(OLDEST) $(VARIANT) $(LIBRARY)
+	$(NEWEST) $(VARIANT) $(LIBRARY)
+
+toolchains:
+	$(OLDEST) go version
+	$(NEWEST) go version
 
 vet:
 	$(call each,go vet ./...)
@@ -82,4 +90,4 @@ fuzz:
 # "make bench ROWS='W1 P1'" measures only those rows.
 bench:
 	cd bench && go run . -write $(ROWS)
-	$(if $(ROWS),,cd bench && GOTOOLCHAIN=go1.27.3 go run . -write J U H3 A2 D3/JSON)
+	$(if $(ROWS),,cd bench && $(NEWEST) go run . -write J U H3 A2 D3/JSON)

@@ -31,7 +31,7 @@ func TestGoValuesAllocateOnlyTheResult(t *testing.T) {
 		1, &name, time.Now(), map[string]string{"a": "b", "c": "d"}, map[string][2]float32{"x": {1.5, 2}},
 		map[string]any{"list": []any{1.0, true, nil, map[string]bool{"k": true}}}, json.RawMessage(`{"a":[1]}`), "12", func() {}, nil,
 	}
-	for _, count := range []int{1, 1000} {
+	for _, count := range []int{1, testio.Rounds(1000)} {
 		records := make([]allocRecord, count)
 		for i := range records {
 			records[i] = record

@@ -104,7 +104,7 @@ func TestReaderAllocatesNothingPerFrame(t *testing.T) {
 	near, far := testio.Conns(t, "tcp")
 	go func() { _, _ = poolio.Copy(far, endless('\n')) }()
 	for name, source := range map[string]io.Reader{"stream": endless('\n'), "tcp": near} {
-		for _, n := range []int{100, KiB, 4 * KiB, 70_000} {
+		for _, n := range []int{100, KiB, 4 * KiB, testio.Rounds(70_000)} {
 			r := poolio.NewReader(source)
 			r.BeforeRead(func() error { return nil })
 			var kept [64]poolio.View
