@@ -73,11 +73,12 @@ func init() {
 
 // build returns the path of a side's program.
 func (s *stage) build(side Side, withProbe bool) string {
-	checkout := s.tool("", "go", "list", "-m", "-f", "{{.Dir}}", "github.com/poolio/poolio")
-	source, program := filepath.Join(checkout, side.pkg), filepath.Join(s.dir, fmt.Sprint(strings.ReplaceAll(side.pkg, "/", "-"), side.fixed, withProbe))
+	program := filepath.Join(s.dir, fmt.Sprint(strings.ReplaceAll(side.pkg, "/", "-"), side.fixed, withProbe))
 	if _, err := os.Stat(program); err == nil {
 		return program
 	}
+	checkout := s.tool("", "go", "list", "-m", "-f", "{{.Dir}}", "github.com/poolio/poolio")
+	source := filepath.Join(checkout, side.pkg)
 	if side.fixed {
 		copied, fixer := program+".src", filepath.Join(s.dir, "pooliofix")
 		must(0, os.CopyFS(copied, os.DirFS(source)))
