@@ -30,6 +30,7 @@ LIBRARY := . ./fanout ./jsonbuf ./httpbuf ./sse ./spool ./pooliotest ./internal/
 portable:
 	$(VARIANT) -tags purego $(LIBRARY)
 	GOOS=linux GOARCH=386 $(VARIANT) $(LIBRARY)
+	GOOS=linux GOARCH=386 go build ./...
 
 # Under Debian's qemu-user. The go command, and the tests that start themselves again, find it by this name.
 EMULATOR := $(CURDIR)/.cache/emulator/go_linux_arm64_exec
